@@ -1,6 +1,6 @@
 // Accuracy with default settings, on real and generated surfaces, beside the project's targets.
 import { Argument, program } from 'commander';
-import { formatTable } from '#dist/evaluation/summary.js';
+import { formatTable } from '#dist/quality/evaluation/summary.js';
 import { calibration, defects } from './accuracy/generated.js';
 import { anisotropy, combined, eigenfilter, exposure, rates } from './accuracy/real.js';
 import { ALL_SETS, openSurfaces } from './accuracy/surfaces.js';

@@ -5,7 +5,7 @@ import { connectAsync } from 'mqtt';
 import { stringify } from 'yaml';
 import { train } from '#dist/inspection/training/train.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
-import { paintCrack } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack } from '#dist/simulator/surfaces.js';
 import { startCli } from '../test/support/cli.js';
 import { frameSet, surface } from '../test/support/frames.js';
 import { startMosquitto } from '../test/support/mosquitto.js';

@@ -1,6 +1,6 @@
 // Flawline beside tuned OpenCV, from pixels in memory to a verdict. All cases take turns within one run.
 import { cpus } from 'node:os';
-import { formatTable } from '#dist/evaluation/summary.js';
+import { formatTable } from '#dist/quality/evaluation/summary.js';
 import { instructionSets } from '#dist/inspection/extractor.js';
 import { median } from '#dist/inspection/statistics/summary.js';
 import { crackedAllOver, FULL_HD, inspection, learn, piece, stages, TENTH } from './speed/cases.js';

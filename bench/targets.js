@@ -1,4 +1,4 @@
-import { formatTable } from '#dist/evaluation/summary.js';
+import { formatTable } from '#dist/quality/evaluation/summary.js';
 
 const judge = (word, holds) => (name, value, limit, format) => ({
   name,

@@ -1,10 +1,10 @@
 // The sections that need only the simulator's materials.
-import { proportion } from '#dist/evaluation/proportion.js';
-import { formatInterval, formatPercent } from '#dist/evaluation/summary.js';
+import { proportion } from '#dist/quality/evaluation/proportion.js';
+import { formatInterval, formatPercent } from '#dist/quality/evaluation/summary.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { framesToSettle } from '#dist/inspection/statistics/tail.js';
+import { framesToSettle } from '#dist/inspection/calibration/threshold.js';
 import { train } from '#dist/inspection/training/train.js';
-import { MATERIALS, paintCrack, paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { MATERIALS, paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, overlaps, surface } from '../../test/support/frames.js';
 import { atLeast, between } from '../targets.js';
 

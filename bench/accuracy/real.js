@@ -1,5 +1,5 @@
 // The sections that read real surfaces.
-import { formatArea, formatPercent } from '#dist/evaluation/summary.js';
+import { formatArea, formatPercent } from '#dist/quality/evaluation/summary.js';
 import { ALL_SETS, SEVEN_SETS } from './surfaces.js';
 import { atLeast, atMost } from '../targets.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { listTestImages, trainingFolder } from '#dist/evaluation/dataset.js';
+import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset.js';
 import { openImageFolder } from '#dist/imaging/files/folder.js';
-import { evaluate } from '#dist/evaluation/evaluate.js';
+import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 

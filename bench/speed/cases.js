@@ -4,7 +4,7 @@ import { Extractor } from '#dist/inspection/extractor.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { Scanner } from '#dist/inspection/scanner.js';
 import { train } from '#dist/inspection/training/train.js';
-import { paintCrack } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack } from '#dist/simulator/surfaces.js';
 import { frameSet, surface } from '../../test/support/frames.js';
 
 export const FULL_HD = { width: 1920, height: 1080 };

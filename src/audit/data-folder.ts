@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'better-sqlite3';
-import { errorCode } from '../disk/errors.js';
+import { errorCode } from '../platform/errors.js';
 import { databasePath } from './database.js';
 
 /** A killed station's log takes a moment to close. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Database } from 'better-sqlite3';
-import { errorCode } from '../disk/errors.js';
+import { errorCode } from '../platform/errors.js';
 
 /** Step N takes a log from version N to N + 1. Add steps; never change one that was released. */
 const MIGRATIONS = [

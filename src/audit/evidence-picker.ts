@@ -1,7 +1,7 @@
 import type { AuditConfig } from '../config/audit.js';
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Frame } from '../imaging/frame.js';
-import type { VerdictRecord } from '../inspection/verdict-record.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
 import type { EvidenceStore } from './evidence.js';
 
 const MINUTE_MS = 60_000;

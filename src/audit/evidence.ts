@@ -2,7 +2,7 @@ import type { AuditConfig } from '../config/audit.js';
 import { encodePng } from '../imaging/files/png.js';
 import type { Frame } from '../imaging/frame.js';
 import { PictureRoom, shareBudget, type DiskUsage } from './budget.js';
-import { PictureShelf, type PictureDeletion, type PictureKind } from './picture-shelf.js';
+import { PictureShelf, type PictureDeletion, type PictureKind } from './picture-store.js';
 import type { Warn } from './records.js';
 
 const MAX_WAITING_BYTES = 16e6;

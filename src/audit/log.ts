@@ -2,9 +2,9 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Recipe } from '../recipes/recipe.js';
 import type { DiskUsage } from './budget.js';
-import type { AuditSetup } from './keeper.js';
+import type { AuditSetup } from './log-writer.js';
 import { addEvent, emptyBatch, type AuditEntry, type AuditEvent, type Sequel, type Warn } from './records.js';
-import type { AuditGreeting, AuditMessage, AuditRequest } from './keeper-process.js';
+import type { AuditGreeting, AuditMessage, AuditRequest } from './log-process.js';
 
 /** Beyond this many, a stalled disk loses verdicts, and the log shows a gap. */
 const MAX_WAITING = 10_000;
@@ -38,7 +38,7 @@ export class AuditLog {
   ) {}
 
   static async open(setup: AuditSetup): Promise<AuditLog> {
-    const keeper = fork(new URL('./keeper-process.js', import.meta.url), [JSON.stringify(setup)], {
+    const keeper = fork(new URL('./log-process.js', import.meta.url), [JSON.stringify(setup)], {
       serialization: 'advanced',
       execArgv: ['--max-semi-space-size=1'],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],

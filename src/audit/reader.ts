@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { loadSqlite } from '../addon/sqlite.js';
+import { loadSqlite } from '../platform/sqlite.js';
 import { readImage } from '../imaging/files/read.js';
 import type { Frame } from '../imaging/frame.js';
 import type { Defect, Verdict } from '../inspection/result.js';

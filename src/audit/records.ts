@@ -1,5 +1,5 @@
 import type { Defect, Verdict } from '../inspection/result.js';
-import type { Delivery, VerdictRecord } from '../inspection/verdict-record.js';
+import type { Delivery, VerdictRecord } from '../contract/verdict-fields.js';
 
 export const AUDIT_WARNINGS = [
   'audit_failing',

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Warn } from './records.js';
 
 const SLOW_SYNC_MS = 1000;

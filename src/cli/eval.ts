@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { listTestImages, trainingFolder } from '../evaluation/dataset.js';
-import { evaluate } from '../evaluation/evaluate.js';
-import { summaryJson, summaryText } from '../evaluation/summary.js';
+import { listTestImages, trainingFolder } from '../quality/evaluation/dataset.js';
+import { evaluate } from '../quality/evaluation/evaluate.js';
+import { summaryJson, summaryText } from '../quality/evaluation/summary.js';
 import { Inspector } from '../inspection/inspector.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
@@ -68,7 +68,7 @@ export const evalCommand = command
     try {
       if (flags.report !== undefined) {
         // The chart library is slow to load, and no other command should carry it.
-        const { writeReport } = await import('../evaluation/report/report.js');
+        const { writeReport } = await import('../quality/evaluation/report/report.js');
         await writeReport(flags.report, subject, evaluation, inspector, bits);
       }
     } finally {

@@ -8,7 +8,7 @@ import { encodePng } from '../imaging/files/png.js';
 import { withImage } from '../imaging/files/read.js';
 import type { Frame } from '../imaging/frame.js';
 import { drawOverlay } from '../imaging/overlay.js';
-import { defectMask } from '../inspection/defects.js';
+import { defectMask } from '../inspection/regions/defects.js';
 import { Inspector } from '../inspection/inspector.js';
 import type { Defect, Verdict } from '../inspection/result.js';
 import { readRecipe } from '../recipes/recipe.js';

@@ -1,6 +1,6 @@
 import { LIKELY_BITS } from '../imaging/files/depth.js';
-import { surveyFolders } from '../imaging/files/survey.js';
-import type { Progress } from '../inspection/training/lesson.js';
+import { surveyFolders } from '../imaging/files/training-folders.js';
+import type { Progress } from '../inspection/training/training-set.js';
 import type { TrainingOptions } from '../inspection/training/options.js';
 import { train } from '../inspection/training/train.js';
 import { progress } from './progress.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { loadAddon } from '../addon/addon.js';
-import { loadSqlite } from '../addon/sqlite.js';
+import { loadAddon } from '../platform/addon.js';
+import { loadSqlite } from '../platform/sqlite.js';
 import { installService, type Installed } from '../service/install.js';
 
 function nextSteps(unit: string, { configPath, port }: Installed): string {

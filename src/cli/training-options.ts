@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { readImage } from '../imaging/files/read.js';
 import type { Box } from '../imaging/frame.js';
-import { DETECTORS } from '../inspection/detectors/detectors.js';
-import { FEATURE_SETS } from '../inspection/detectors/eigenfilter.js';
+import { DETECTORS } from '../inspection/detectors/table.js';
+import { FEATURE_SETS } from '../inspection/detectors/eigenfilter/index.js';
 import type { TrainingOptions } from '../inspection/training/options.js';
 import { integerBetween, numberBetween } from './options.js';
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { errorCode } from '../disk/errors.js';
+import { errorCode } from '../platform/errors.js';
 import { z } from 'zod';
 
 /* The configuration only names secrets. They are read when the station starts, so other commands need none. */

@@ -3,8 +3,8 @@ import type { AuditRecord, Position } from '../audit/records.js';
 import type { Exposure } from '../imaging/exposure.js';
 import type { Box } from '../imaging/frame.js';
 import type { Verdict } from '../inspection/result.js';
-import type { VerdictRecord } from '../inspection/verdict-record.js';
-import type { StateMessage } from '../line/messages.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
+import type { StateMessage } from '../io/mqtt/topics.js';
 
 export type PartKey = Position;
 

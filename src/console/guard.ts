@@ -3,8 +3,8 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import basicAuth from '@fastify/basic-auth';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { monotonicMs } from '../imaging/clock.js';
-import { Refusal } from './refusal.js';
+import { monotonicMs } from '../platform/clock.js';
+import { Refusal } from '../quality/refusal.js';
 
 const [MAX_GUESSES, GUESS_WINDOW_MS] = [5, 60_000];
 /** With so many addresses guessing at once, no other may begin. */

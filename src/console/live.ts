@@ -1,10 +1,10 @@
 import { AUDIT_WARNINGS } from '../audit/records.js';
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Live } from './api.js';
-import type { Monitor } from './monitor.js';
-import { encodePicture } from './picture.js';
-import type { Plant } from './plant.js';
-import type { TeachingSession } from './teaching.js';
+import type { Monitor } from '../station/monitor.js';
+import { encodePicture } from '../imaging/files/preview.js';
+import type { Plant } from '../quality/managed-station.js';
+import type { TeachingSession } from '../quality/teaching.js';
 
 const FRESH_MS = 200;
 const PHOTO_PX = 1280;

@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { VerdictRecord } from '../inspection/verdict-record.js';
-import type { Plant } from './plant.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
+import type { Plant } from '../quality/managed-station.js';
 
 const STATES = ['starting', 'ready', 'idle', 'teaching', 'fault'];
 

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { connectAsync } from 'mqtt';
-import { topic } from '../line/messages.js';
+import { topic } from '../io/mqtt/topics.js';
 
 const RECONNECT_MS = 200;
 

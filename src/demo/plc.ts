@@ -1,5 +1,5 @@
-import { monotonicMs } from '../imaging/clock.js';
-import type { VerdictRecord } from '../inspection/verdict-record.js';
+import { monotonicMs } from '../platform/clock.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
 
 export interface PlcTiming {
   /** From the trigger until the part reaches the gate. */

@@ -1,4 +1,4 @@
-import type { SimulatedPart } from '../sources/simulator/source.js';
+import type { SimulatedPart } from './simulated-line.js';
 import type { GateDecision } from './plc.js';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });

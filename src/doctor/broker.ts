@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { MqttConfig } from '../config/schema.js';
-import { resolveBroker } from '../line/broker.js';
-import { Connection } from '../line/connection.js';
+import { resolveBroker } from '../io/mqtt/broker.js';
+import { Connection } from '../io/mqtt/connection.js';
 import { fail, ok, type Finding } from './finding.js';
 
 /** Logs in under a name of its own, so that a running station keeps its connection. */

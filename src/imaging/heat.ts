@@ -1,4 +1,4 @@
-import type { ScoreMap } from './score-map.js';
+import type { ScoreMap } from './grid.js';
 
 /** A fixed scale, in shares of the threshold: clear up to `CLEAR_SHARE`, yellow at 1, red from `HOT_SHARE`. */
 export const [CLEAR_SHARE, HOT_SHARE] = [0.6, 1.5];

@@ -1,6 +1,6 @@
 import { whiteLevel, type Box, type Frame } from './frame.js';
 import { COLOURS, heatPixels } from './heat.js';
-import type { ScoreMap } from './score-map.js';
+import type { ScoreMap } from './grid.js';
 
 export interface Findings {
   map: ScoreMap | null;

@@ -1,6 +1,6 @@
-import { loadAddon } from '../addon/addon.js';
+import { loadAddon } from '../platform/addon.js';
 import type { Frame } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/score-map.js';
+import type { ScoreMap } from '../imaging/grid.js';
 import type { Plan } from './plan.js';
 
 /** A map with several values a cell: each row of cells holds one run of `columns` values a feature. */

@@ -1,6 +1,6 @@
-import { loadAddon } from '../addon/addon.js';
+import { loadAddon } from '../platform/addon.js';
 import type { Frame } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/score-map.js';
+import type { ScoreMap } from '../imaging/grid.js';
 import { BLOCK_PX, type Grid } from './extractor.js';
 import type { GridName, Scan } from './scanner.js';
 import { zoneOf } from './zones.js';

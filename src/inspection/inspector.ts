@@ -1,8 +1,8 @@
 import type { Frame } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/score-map.js';
-import { judgeLook, measuresOf, type LookFault } from './appearance.js';
-import { inspectedMean } from './area/area.js';
-import { findDefects } from './defects.js';
+import type { ScoreMap } from '../imaging/grid.js';
+import { judgeLook, measuresOf, type LookFault } from './frame-checks/limits.js';
+import { inspectedMean } from './roi/area.js';
+import { findDefects } from './regions/defects.js';
 import type { ExtractorOptions } from './extractor.js';
 import { Fusion } from './fusion.js';
 import type { FrameSize, Model } from './model.js';

@@ -1,5 +1,5 @@
-import type { Appearance } from './appearance.js';
-import type { Area } from './area/area.js';
+import type { Appearance } from './frame-checks/limits.js';
+import type { Area } from './roi/area.js';
 import type { Layer } from './fusion.js';
 import type { Density, Plan } from './plan.js';
 

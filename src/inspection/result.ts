@@ -1,5 +1,5 @@
 import type { Box } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/score-map.js';
+import type { ScoreMap } from '../imaging/grid.js';
 
 export type Verdict = 'pass' | 'reject' | 'error';
 

@@ -1,8 +1,8 @@
 import type { Frame } from '../imaging/frame.js';
-import { LEAST_ROUGHNESS, meanRoughness, measureLook, type Look } from './appearance.js';
-import { inspectedMean, measureMask, type Extent } from './area/area.js';
-import { findMaterial, type Material } from './area/material.js';
-import { measureOutline, OUTLINE_FAULTS } from './area/outline.js';
+import { LEAST_ROUGHNESS, meanRoughness, measureLook, type Look } from './frame-checks/limits.js';
+import { inspectedMean, measureMask, type Extent } from './roi/area.js';
+import { findMaterial, type Material } from './roi/material.js';
+import { measureOutline, OUTLINE_FAULTS } from './roi/outline.js';
 import { Extractor, type ExtractorOptions, type Grid } from './extractor.js';
 import type { Measurement } from './model.js';
 import type { Channel, Density } from './plan.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { writeDurably } from '../disk/write.js';
+import { writeDurably } from '../platform/durable-write.js';
 import type { Model } from '../inspection/model.js';
 
 export const RECIPE_EXTENSION = '.recipe';

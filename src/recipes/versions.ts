@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { unlessMissing } from '../disk/errors.js';
+import { unlessMissing } from '../platform/errors.js';
 import { readRecipe, RECIPE_EXTENSION, saveRecipe, type Recipe } from './recipe.js';
 import { recipePath } from './store.js';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Source, SourceListener } from './source.js';
 
 /** What a source that knows its frames beforehand can tell, beyond what a camera can. */

@@ -1,4 +1,4 @@
-import { loadAddon } from '../addon/addon.js';
+import { loadAddon } from '../platform/addon.js';
 import type { PipeConfig } from '../config/pipe.js';
 import type { V4l2Config } from '../config/v4l2.js';
 import type { Frame } from '../imaging/frame.js';

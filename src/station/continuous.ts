@@ -1,4 +1,4 @@
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { PlaybackListener } from '../sources/playback.js';
 import type { Capture, SourceFault } from '../sources/source.js';
 import type { Intake } from './intake.js';

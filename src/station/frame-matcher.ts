@@ -1,5 +1,5 @@
 import type { TriggerConfig } from '../config/trigger.js';
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Capture } from '../sources/source.js';
 import { MAX_OPEN_PARTS } from './part-queue.js';
 import type { Content, Fault } from './part.js';

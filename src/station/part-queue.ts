@@ -1,4 +1,4 @@
-import { monotonicMs } from '../imaging/clock.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Frame } from '../imaging/frame.js';
 import type { Inspection } from '../inspection/result.js';
 import type { Content, Fault, Outcome, Part } from './part.js';

@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.js';
 import type { Console } from '../console/console.js';
 import type { Inspection } from '../inspection/result.js';
-import type { Line } from '../line/line.js';
+import type { Line } from '../io/mqtt/adapter.js';
 import { EarlyWarnings } from './early-warnings.js';
 import type { PartListener } from './part-queue.js';
 import type { Outcome, Part } from './part.js';

@@ -1,5 +1,5 @@
-import type { Request, RequestFields } from '../line/inbound.js';
-import type { ResponseMessage } from '../line/messages.js';
+import type { Request, RequestFields } from '../io/mqtt/inbound.js';
+import type { ResponseMessage } from '../io/mqtt/topics.js';
 import type { Controls } from './controls.js';
 
 /** Requests wait only for the disk. Beyond this many, the next is refused. */

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { errorCode } from '../disk/errors.js';
-import { writeDurably } from '../disk/write.js';
+import { errorCode } from '../platform/errors.js';
+import { writeDurably } from '../platform/durable-write.js';
 
 const VERSION = 1;
 

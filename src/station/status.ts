@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { AuditWarning } from '../audit/records.js';
-import { monotonicMs } from '../imaging/clock.js';
-import type { StateMessage } from '../line/messages.js';
+import { monotonicMs } from '../platform/clock.js';
+import type { StateMessage } from '../io/mqtt/topics.js';
 import type { EarlyWarning } from './early-warnings.js';
 
 export type Warning = EarlyWarning | AuditWarning | 'bad_trigger' | 'duplicate_trigger' | 'settings_not_kept';

@@ -1,5 +1,5 @@
-import { monotonicMs } from '../imaging/clock.js';
-import type { VerdictRecord } from '../inspection/verdict-record.js';
+import { monotonicMs } from '../platform/clock.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
 import type { Outcome, Part } from './part.js';
 
 export type VerdictKey = Pick<VerdictRecord, 'station' | 'boot_id' | 'seq'>;

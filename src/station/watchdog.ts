@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { loadAddon } from '../addon/addon.js';
+import { loadAddon } from '../platform/addon.js';
 
 interface NotifyAddon {
   sendDatagram(path: string, message: string): void;

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { paintCrack, paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { runCli } from '../support/cli.js';
 import { startConsole } from '../support/console.js';
 import { greyFrame, mapPixels, surface, writeFrames } from '../support/frames.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectGateway } from '#dist/demo/gateway.js';
 import { SimulatedPlc } from '#dist/demo/plc.js';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { startCli } from './cli.js';
 import { startMosquitto } from './mosquitto.js';
 import { pipeCamera } from './pipes.js';

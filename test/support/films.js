@@ -6,7 +6,7 @@ import { readImage } from '#dist/imaging/files/read.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
-import { paintCrack } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack } from '#dist/simulator/surfaces.js';
 import {
   BAYER,
   cameraBuffer,

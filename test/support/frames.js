@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodePng } from '#dist/imaging/files/png.js';
-import { renderSurface } from '#dist/sources/simulator/surfaces.js';
+import { renderSurface } from '#dist/simulator/surfaces.js';
 
 export const surface = (seed, options) =>
   renderSurface({ material: 'weave', width: 256, height: 192, seed, ...options });

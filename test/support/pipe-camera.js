@@ -4,7 +4,7 @@
 // in view. They are read anew for each frame. A frame's first 48 bytes carry the time of its capture.
 import { readFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 
 for (let takenMs = monotonicMs(); ;) {
   await sleep(Math.max(0, takenMs - monotonicMs()));

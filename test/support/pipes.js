@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { scratchFolder } from './scratch.js';
 
 /** A source that runs pipe-camera.js on `buffer`. `show` puts another buffer in view, by default now. */

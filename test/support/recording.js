@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { AuditReader } from '#dist/audit/reader.js';
 import { auditSchema } from '#dist/config/audit.js';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { Recorder } from '#dist/station/recorder.js';
 import { toVerdictRecord } from '#dist/station/verdict.js';
 

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { encodePng } from '#dist/imaging/files/png.js';
 import { train } from '#dist/inspection/training/train.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
-import { paintCrack, renderSurface } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack, renderSurface } from '#dist/simulator/surfaces.js';
 import { scratchFolder } from './scratch.js';
 
 const weave = (seed) => renderSurface({ material: 'weave', width: 320, height: 240, seed });

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { encodePng } from '#dist/imaging/files/png.js';
-import { renderSurface } from '#dist/sources/simulator/surfaces.js';
+import { renderSurface } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli, startCli } from '../support/cli.js';
 import { runUntilPowerCut } from '../support/guest.js';
 import { startMosquitto } from '../support/mosquitto.js';

@@ -4,7 +4,7 @@ import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { stringify } from 'yaml';
-import { paintCrack, paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../support/cli.js';
 import { startBrowser, startConsole } from '../support/console.js';
 import { overlaps, surface, writeFrames } from '../support/frames.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection } from '#dist/line/connection.js';
+import { Connection } from '#dist/io/mqtt/connection.js';
 import { startMosquitto } from '../support/mosquitto.js';
 import { subscribe } from '../support/subscriber.js';
 import { waitFor } from '../support/wait.js';

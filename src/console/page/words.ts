@@ -1,4 +1,4 @@
-import type { VerdictRecord } from '../../inspection/verdict-record.js';
+import type { VerdictRecord } from '../../contract/verdict-fields.js';
 
 /** A code such as `no_camera`, as people would write it. */
 export function inWords(code: string): string {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Signature } from '../plant.js';
+import type { Signature } from '../../quality/managed-station.js';
 
 const line = (longest: number) =>
   z

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Changes } from '../changes.js';
+import type { Changes } from '../../quality/recipe-changes.js';
 import { readSignature, recipeName } from './fields.js';
 
 const changeSchema = z.discriminatedUnion('kind', [

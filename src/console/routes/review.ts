@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { Changes } from '../changes.js';
-import type { Search } from '../workshop/review.js';
-import type { Workshop } from '../workshop/workshop.js';
+import type { Changes } from '../../quality/recipe-changes.js';
+import type { Search } from '../../quality/jobs/review.js';
+import type { Workshop } from '../../quality/jobs/job-worker.js';
 import { readSignature } from './fields.js';
 
 const partKey = z

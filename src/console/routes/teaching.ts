@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { RateMeter } from '../rate-meter.js';
-import { Refusal } from '../refusal.js';
-import type { TeachingSession } from '../teaching.js';
-import type { Workshop } from '../workshop/workshop.js';
+import type { RateMeter } from '../../platform/rate-meter.js';
+import { Refusal } from '../../quality/refusal.js';
+import type { TeachingSession } from '../../quality/teaching.js';
+import type { Workshop } from '../../quality/jobs/job-worker.js';
 import { readSignature } from './fields.js';
 
 const px = z.int().min(0).max(65_535);

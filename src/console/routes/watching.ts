@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
 import type { Registry } from 'prom-client';
 import type { LiveFeed } from '../live.js';
-import type { Plant } from '../plant.js';
+import type { Plant } from '../../quality/managed-station.js';
 
 const PAGE_FILES = {
   'index.html': 'text/html',

@@ -1,6 +1,6 @@
-import type { DrawnArea } from '../area/area.js';
-import type { Method } from '../detectors/detectors.js';
-import type { FeatureSet } from '../detectors/eigenfilter.js';
+import type { DrawnArea } from '../roi/area.js';
+import type { Method } from '../detectors/table.js';
+import type { FeatureSet } from '../detectors/eigenfilter/index.js';
 import type { ReferenceFrames } from './sensor.js';
 
 export interface TrainingOptions extends ReferenceFrames {

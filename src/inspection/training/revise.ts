@@ -1,5 +1,5 @@
 import type { Frame } from '../../imaging/frame.js';
-import { judgeLook } from '../appearance.js';
+import { judgeLook } from '../frame-checks/limits.js';
 import type { Grid } from '../extractor.js';
 import { fromScore, Fusion, type Layer } from '../fusion.js';
 import { Inspector } from '../inspector.js';
@@ -7,7 +7,7 @@ import type { Model } from '../model.js';
 import type { Channel, Projection } from '../plan.js';
 import { Scanner, type Scan } from '../scanner.js';
 import { whiten } from '../statistics/gaussian.js';
-import { withChannels } from './lesson.js';
+import { withChannels } from './training-set.js';
 
 /** An accepted frame scores no more than this share of the threshold, so that the next one like it passes too. */
 const ACCEPTED_SHARE = 0.9;

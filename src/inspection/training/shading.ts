@@ -1,5 +1,5 @@
 import { Matrix, solve } from 'ml-matrix';
-import { inspectedMean } from '../area/area.js';
+import { inspectedMean } from '../roi/area.js';
 import type { Grid } from '../extractor.js';
 import { median } from '../statistics/summary.js';
 

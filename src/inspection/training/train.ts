@@ -1,17 +1,17 @@
 import type { FrameSet } from '../../imaging/frame.js';
-import { judgeLook } from '../appearance.js';
-import { DETECTORS } from '../detectors/detectors.js';
-import { FEATURE_SETS } from '../detectors/eigenfilter.js';
+import { judgeLook } from '../frame-checks/limits.js';
+import { DETECTORS } from '../detectors/table.js';
+import { FEATURE_SETS } from '../detectors/eigenfilter/index.js';
 import type { Model } from '../model.js';
 import { chiSquareThreshold } from '../statistics/chi-square.js';
 import { median } from '../statistics/summary.js';
-import { framesToSettle, independentCount, thresholdFor } from '../statistics/tail.js';
-import { Lesson, type Progress } from './lesson.js';
-import { learnAppearance, usualMeasures } from './looks.js';
+import { framesToSettle, independentCount, thresholdFor } from '../calibration/threshold.js';
+import { Lesson, type Progress } from './training-set.js';
+import { learnAppearance, usualMeasures } from '../frame-checks/learn-limits.js';
 import { checkOptions, type TrainingOptions } from './options.js';
-import { learnSetting } from './setting.js';
-import { Student } from './student.js';
-import { findSuspects } from './suspects.js';
+import { learnSetting } from './preprocessing.js';
+import { Student } from './trainer.js';
+import { findSuspects } from '../calibration/suspects.js';
 
 export const MIN_TRAINING_FRAMES = 10;
 export const DEFAULT_FALSE_REJECT_RATE = 0.01;

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { v4l2Formats } from '#dist/config/v4l2.js';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { whiteLevel } from '#dist/imaging/frame.js';
 import { readImage } from '#dist/imaging/files/read.js';
 import { Inspector } from '#dist/inspection/inspector.js';

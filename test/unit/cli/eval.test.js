@@ -3,7 +3,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parseHTML } from 'linkedom';
-import { paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../../support/cli.js';
 import { mapPixels, surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';

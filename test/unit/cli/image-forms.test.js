@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { startBroker } from '#dist/demo/broker.js';
 import { encodePng } from '#dist/imaging/files/png.js';
-import { paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, listAudit, runCli, startCli } from '../../support/cli.js';
 import { surface } from '../../support/frames.js';
 import { asRgb, bmpFile, deepened, GREY_PALETTE, pnmFile, sharpOf } from '../../support/image-files.js';

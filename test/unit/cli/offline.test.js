@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readImage } from '#dist/imaging/files/read.js';
-import { paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../../support/cli.js';
 import { greyFrame, overlaps, surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';

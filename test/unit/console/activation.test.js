@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { Changes } from '#dist/console/changes.js';
+import { Changes } from '#dist/quality/recipe-changes.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
 import { scratchFolder } from '../../support/scratch.js';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { areaUnder, rocCurve } from '#dist/evaluation/curves.js';
-import { PixelTally } from '#dist/evaluation/pixel-tally.js';
-import { proportion } from '#dist/evaluation/proportion.js';
+import { areaUnder, rocCurve } from '#dist/quality/evaluation/curves.js';
+import { PixelTally } from '#dist/quality/evaluation/pixel-tally.js';
+import { proportion } from '#dist/quality/evaluation/proportion.js';
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const assertNear = (got, expected, tolerance = 1e-9) =>

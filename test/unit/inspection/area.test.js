@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { train } from '#dist/inspection/training/train.js';
-import { between, seededRandom } from '#dist/sources/simulator/random.js';
-import { paintCrack, paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { between, seededRandom } from '#dist/simulator/random.js';
+import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, greyFrame, mapPixels, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
-import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/sources/simulator/surfaces.js';
+import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
 import { frameSet, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
-import { seededRandom } from '#dist/sources/simulator/random.js';
-import { paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { seededRandom } from '#dist/simulator/random.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
 import { assertFinds, assertPasses } from '../../support/inspection.js';
 import { frameSet, greyFrame, mapPixels, normal, surface } from '../../support/frames.js';
 

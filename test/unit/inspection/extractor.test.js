@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { Extractor, instructionSets } from '#dist/inspection/extractor.js';
-import { seededRandom } from '#dist/sources/simulator/random.js';
+import { seededRandom } from '#dist/simulator/random.js';
 import { greyFrame, mapPixels } from '../../support/frames.js';
 
 // A floor this high makes the light a multiple of the frame's mean everywhere.

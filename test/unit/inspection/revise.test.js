@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { acceptFrame } from '#dist/inspection/training/revise.js';
 import { train } from '#dist/inspection/training/train.js';
-import { paintCrack, paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
 import { assertFinds } from '../../support/inspection.js';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { chiSquareThreshold, logChiSquareTail } from '#dist/inspection/statistics/chi-square.js';
 import { fitGaussian } from '#dist/inspection/statistics/gaussian.js';
-import { independentCount, thresholdFor } from '#dist/inspection/statistics/tail.js';
-import { seededRandom } from '#dist/sources/simulator/random.js';
+import { independentCount, thresholdFor } from '#dist/inspection/calibration/threshold.js';
+import { seededRandom } from '#dist/simulator/random.js';
 import { normal } from '../../support/frames.js';
 
 test('far chi-square tails for nine degrees of freedom', () => {

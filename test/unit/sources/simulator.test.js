@@ -6,7 +6,7 @@ import {
   paintSpot,
   paintStain,
   renderSurface,
-} from '#dist/sources/simulator/surfaces.js';
+} from '#dist/simulator/surfaces.js';
 
 const size = { width: 201, height: 151 };
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

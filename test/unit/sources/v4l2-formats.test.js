@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { before, test } from 'node:test';
 import fc from 'fast-check';
 import { v4l2Formats } from '#dist/config/v4l2.js';
-import { seededRandom } from '#dist/sources/simulator/random.js';
+import { seededRandom } from '#dist/simulator/random.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 const ROOT = join(import.meta.dirname, '../../..');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
-import { paintSpot } from '#dist/sources/simulator/surfaces.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
 import { EarlyWarnings } from '#dist/station/early-warnings.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
 

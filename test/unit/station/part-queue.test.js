@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { monotonicMs } from '#dist/imaging/clock.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { PartQueue } from '#dist/station/part-queue.js';
 import { deadlines } from '#dist/station/part.js';
 

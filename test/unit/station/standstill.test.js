@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { seededRandom } from '#dist/sources/simulator/random.js';
-import { MATERIALS } from '#dist/sources/simulator/surfaces.js';
+import { seededRandom } from '#dist/simulator/random.js';
+import { MATERIALS } from '#dist/simulator/surfaces.js';
 import { Standstill, standstillFor } from '#dist/station/standstill.js';
 import { greyFrame, normal, surface } from '../../support/frames.js';
 

@@ -1,0 +1,209 @@
+import { existsSync, statfsSync } from 'node:fs';
+import Database from 'better-sqlite3';
+import { errorCode } from '../platform/errors.js';
+import { shareBudget, type DiskUsage, type Shares } from './budget.js';
+import { claimBootId, fileBytes, setAsideBytes, setLogAside, syncFolder } from './data-folder.js';
+import { databasePath, isCorruption, PAGE_BYTES, prepareForWriting } from './database.js';
+import { Pruner } from './pruner.js';
+import { addEvent, addEvents, emptyBatch, type AuditEvent, type Batch, type Warn } from './records.js';
+import { WalSync } from './wal-sync.js';
+import { AuditWriter, lastBootId } from './boot-writer.js';
+
+/** A check reads the whole file. Damage in a larger log is found when a write or a deletion meets it. */
+const CHECKED_AT_START_BYTES = 64e6;
+const CHECKPOINT_BYTES = 4e6;
+const BUSY_WAIT_MS = 100;
+const DISK_TROUBLE = /^(SQLITE_(FULL|IOERR)|ENOSPC|EDQUOT|EIO)/;
+
+export interface AuditSetup {
+  dataDir: string;
+  station: string;
+  budgetMb: number;
+}
+
+/**
+ * Keeps a log open and within its budget, whatever the disk does. Only the constructor throws: later
+ * trouble is a warning, and a gap. Every call blocks on the disk, so this has its own process.
+ */
+export class AuditKeeper {
+  readonly bootId: number;
+  private readonly path: string;
+  private readonly sync: WalSync;
+  private database: Database.Database | undefined;
+  private session: { writer: AuditWriter; pruner: Pruner } | undefined;
+  private shares: Shares;
+  /** What outlives a failed write: the events, and the recipe in use. */
+  private readonly unwritten = emptyBatch(0);
+  private setAsideSeq: number | undefined;
+  private isChecked = false;
+
+  constructor(
+    private readonly setup: AuditSetup,
+    private readonly warn: Warn,
+  ) {
+    this.path = databasePath(setup.dataDir);
+    this.sync = new WalSync(`${this.path}-wal`, warn);
+    this.shares = shareBudget(setup.budgetMb, setAsideBytes(setup.dataDir));
+    this.bootId = claimBootId(setup.dataDir, this.readLastBootId());
+    this.write(emptyBatch(0));
+  }
+
+  write(batch: Batch): void {
+    const { unwritten } = this;
+    for (const [hash, bytes] of batch.recipes) unwritten.recipes.set(hash, bytes);
+    addEvents(unwritten, batch.events);
+    unwritten.lostEvents += batch.lostEvents;
+    this.attempt(() => {
+      const { writer } = this.connect();
+      this.limitWal();
+      const { recipes, events } = unwritten;
+      writer.write({ ...batch, recipes, events });
+      this.sync.committed();
+      unwritten.events = [];
+    });
+    unwritten.lastSeq = batch.lastSeq;
+    if (unwritten.lostEvents > 0 && unwritten.events.length === 0) {
+      this.note('events_lost', { count: unwritten.lostEvents });
+      unwritten.lostEvents = 0;
+    }
+    const inUse = batch.entries.at(-1)?.recipe_hash;
+    if (inUse === undefined) return;
+    for (const hash of unwritten.recipes.keys()) if (hash !== inUse) unwritten.recipes.delete(hash);
+  }
+
+  /** Does one short step of deleting, and says whether there may be more to do. */
+  prune(): boolean {
+    let hasPruned = false;
+    this.attempt(() => {
+      if (!this.session) return;
+      this.limitWal();
+      hasPruned = this.session.pruner.step(this.shares.database);
+      if (hasPruned) this.sync.committed();
+    });
+    return hasPruned;
+  }
+
+  /** Writes what a failure has left over, and syncs. */
+  catchUp(): void {
+    if (this.session && !existsSync(this.path)) {
+      this.warn('audit_failing', `${this.path} was taken away, so a new log begins.`);
+      this.disconnect();
+    }
+    const { events, lastSeq } = this.unwritten;
+    if (events.length > 0 || this.session?.writer.accountedSeq !== lastSeq) this.write(emptyBatch(lastSeq));
+    void this.sync.tick();
+  }
+
+  measure(): DiskUsage | undefined {
+    let usage: DiskUsage | undefined;
+    this.attempt(() => {
+      const { dataDir, budgetMb } = this.setup;
+      const { bavail, bsize } = statfsSync(dataDir);
+      usage = {
+        databaseBytes: fileBytes(this.path),
+        setAsideBytes: setAsideBytes(dataDir),
+        freeBytes: bavail * bsize,
+      };
+      this.shares = shareBudget(budgetMb, usage.setAsideBytes);
+    });
+    return usage;
+  }
+
+  close(): void {
+    const { lastSeq } = this.unwritten;
+    this.session?.pruner.endRound();
+    this.write(emptyBatch(lastSeq));
+    this.attempt(() => {
+      // With a gap still unrecorded, the next start must take this for an unclean stop.
+      if (this.session?.writer.accountedSeq === lastSeq) this.session.writer.endBoot();
+      this.database?.pragma('wal_checkpoint(PASSIVE)');
+    });
+    this.disconnect();
+  }
+
+  /** Undefined if the log is damaged or the disk in trouble. A log that must not be touched stops the start. */
+  private readLastBootId(): number | undefined {
+    try {
+      return lastBootId(this.open());
+    } catch (cause) {
+      if (isCorruption(cause) || DISK_TROUBLE.test(errorCode(cause))) return undefined;
+      this.disconnect();
+      throw new Error(`Cannot open the audit log ${this.path}: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  private open(): Database.Database {
+    const bytes = fileBytes(this.path);
+    // SQLite would take this for a new log, and delete the WAL.
+    if (bytes === 0 && fileBytes(`${this.path}-wal`) > 0) {
+      throw new Database.SqliteError('the file is empty', 'SQLITE_CORRUPT');
+    }
+    const database = (this.database ??= new Database(this.path, { timeout: BUSY_WAIT_MS }));
+    prepareForWriting(database);
+    if (!this.isChecked && bytes <= CHECKED_AT_START_BYTES) {
+      const finding = database.pragma('quick_check(1)', { simple: true }) as string;
+      if (finding !== 'ok') throw new Database.SqliteError(finding, 'SQLITE_CORRUPT');
+    }
+    this.isChecked = true;
+    const checkpointBytes = Math.ceil(Math.min(CHECKPOINT_BYTES, this.shares.wal / 3));
+    database.pragma(`wal_autocheckpoint = ${Math.ceil(checkpointBytes / PAGE_BYTES)}`);
+    database.pragma(`journal_size_limit = ${2 * checkpointBytes}`);
+    return database;
+  }
+
+  private connect(): NonNullable<AuditKeeper['session']> {
+    if (this.session) return this.session;
+    const { dataDir, station } = this.setup;
+    const database = this.open();
+    syncFolder(dataDir);
+    const pruner = new Pruner(database, dataDir, (deletion) => this.note('records_deleted', { ...deletion }));
+    this.session = { pruner, writer: new AuditWriter(database, this.bootId, station, this.setAsideSeq) };
+    this.setAsideSeq = undefined;
+    return this.session;
+  }
+
+  private disconnect(): void {
+    this.database?.close();
+    this.database = this.session = undefined;
+  }
+
+  /** Another program's open read keeps the WAL from starting over, and it would grow without end. */
+  private limitWal(): void {
+    if (fileBytes(`${this.path}-wal`) <= this.shares.wal) return;
+    this.database?.pragma('busy_timeout = 0');
+    const isBusy = this.database?.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
+    this.database?.pragma(`busy_timeout = ${BUSY_WAIT_MS}`);
+    if (isBusy) throw new Error('another program has kept a read open for too long');
+  }
+
+  /** If `work` finds the log damaged, it is done again on a new one. */
+  private attempt(work: () => void): void {
+    try {
+      try {
+        work();
+      } catch (error) {
+        if (!isCorruption(error)) throw error;
+        this.setAside((error as Error).message);
+        work();
+      }
+    } catch (error) {
+      this.warn('audit_failing', `The audit log cannot be written: ${(error as Error).message}`);
+    }
+  }
+
+  private setAside(damage: string): void {
+    // Moved while it is open, since SQLite then closes it without a checkpoint into the damage.
+    const folder = setLogAside(this.setup.dataDir);
+    this.setAsideSeq = this.session?.writer.accountedSeq ?? 0;
+    this.disconnect();
+    this.note('log_set_aside', { folder, damage });
+    this.warn(
+      'audit_set_aside',
+      `The audit log was damaged (${damage}). It is now in ${folder}, and a new one begins.`,
+    );
+  }
+
+  private note(kind: string, details: AuditEvent['details']): void {
+    addEvent(this.unwritten, this.bootId, kind, details);
+  }
+}

@@ -1,0 +1,40 @@
+import sharp from 'sharp';
+import type { Frame } from '../frame.js';
+import { heatPixels } from '../heat.js';
+import type { Findings } from '../overlay.js';
+import type { ScoreMap } from '../grid.js';
+import type { Picture } from '../../console/api.js';
+
+const dataUrl = (format: string, bytes: Buffer) => `data:image/${format};base64,${bytes.toString('base64')}`;
+
+export function encodeJpeg(
+  { width, height, channels, pixels }: Frame,
+  longestSidePx: number,
+): Promise<Buffer> {
+  return sharp(pixels, { raw: { width, height, channels } })
+    .resize(longestSidePx, longestSidePx, { fit: 'inside', withoutEnlargement: true, kernel: 'linear' })
+    .toColourspace(channels === 1 ? 'b-w' : 'srgb')
+    .jpeg({ quality: 80, optimiseCoding: false })
+    .toBuffer();
+}
+
+async function encodeHeat(map: ScoreMap, threshold: number): Promise<Picture['heat']> {
+  const raw = { width: map.columns, height: map.rows, channels: 4 } as const;
+  const bytes = await sharp(heatPixels(map, threshold), { raw }).png({ compressionLevel: 1 }).toBuffer();
+  return { image: dataUrl('png', bytes), widthPx: map.columns * map.cellPx, heightPx: map.rows * map.cellPx };
+}
+
+/** The browser lays the heat map over the photo, which spares the station a pass over every pixel. */
+export async function encodePicture(
+  frame: Frame,
+  longestSidePx: number,
+  findings?: Findings,
+): Promise<Picture> {
+  return {
+    photo: dataUrl('jpeg', await encodeJpeg(frame, longestSidePx)),
+    width: frame.width,
+    height: frame.height,
+    heat: findings?.map ? await encodeHeat(findings.map, findings.threshold) : null,
+    defects: findings?.defects ?? [],
+  };
+}

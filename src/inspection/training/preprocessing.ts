@@ -1,0 +1,77 @@
+import { drawArea, type Area } from '../roi/area.js';
+import { materialSpansPx } from '../roi/material.js';
+import type { Detector } from '../detectors/detector.js';
+import type { FrameSize, Measurement } from '../model.js';
+import type { Correction } from '../plan.js';
+import { median } from '../statistics/summary.js';
+import { BackgroundEstimate } from '../roi/learn-background.js';
+import type { Lesson } from './training-set.js';
+import type { TrainingOptions } from './options.js';
+import { PixelMoments } from './pixel-moments.js';
+import { learnSensor } from './sensor.js';
+import { ShadingEstimate } from './shading.js';
+
+/** Roughness at a lag of four pixels that rounding and compression alone can give. */
+const BLANK_ROUGHNESS = Math.log(0.009);
+const COARSE_LAGS = [6, 7];
+
+async function readSensor(lesson: Lesson, leastSidePx: number) {
+  const seen = { moments: null as PixelMoments | null, coloured: false };
+  await lesson.read('Reading', lesson.all, (frame, index) => {
+    const { width, height, channels, pixels } = frame;
+    if (Math.min(width, height) < leastSidePx) {
+      throw new Error(
+        `${lesson.frames.names[index]} is ${width}x${height}; each side needs at least ${leastSidePx} pixels.`,
+      );
+    }
+    if (index === 0) seen.moments = new PixelMoments(width, height);
+    if (seen.moments?.width === width && seen.moments.height === height) seen.moments.add(frame);
+    else seen.moments = null;
+    seen.coloured ||= channels === 3 && pixels.some((value, i) => i % 3 > 0 && value !== pixels[i - 1]);
+  });
+  return seen;
+}
+
+async function learnBackground(lesson: Lesson, setting: Measurement): Promise<void> {
+  const estimate = new BackgroundEstimate();
+  await lesson.scan('Finding the edge', setting, lesson.all, ({ blocks, mask }) =>
+    estimate.add(blocks, mask),
+  );
+  setting.area.background = estimate.result();
+}
+
+/** Learns what belongs to the station and not to the texture: sensor, light and where the material lies. */
+export async function learnSetting(
+  lesson: Lesson,
+  detector: Detector,
+  options: TrainingOptions,
+): Promise<Measurement & { frameSize: FrameSize | null }> {
+  const { moments, coloured } = await readSensor(lesson, detector.leastSidePx(options));
+  const frameSize = moments && { width: moments.width, height: moments.height };
+  if (!moments && (options.dark ?? options.flat ?? options.area)) {
+    throw new Error('Dark frames, flat frames and a drawn area need good images that are all of one size.');
+  }
+  const correction: Correction = { lightSigmaPx: 32, lightFloor: 0.25, colour: coloured };
+  if (moments) correction.sensor = await learnSensor(moments, options);
+  const area: Area = frameSize && options.area ? { drawn: drawArea(options.area, frameSize) } : {};
+  const setting = { plan: { correction, channels: [] }, area, frameSize };
+  if (options.findEdge !== false) await learnBackground(lesson, setting);
+
+  const shading = new ShadingEstimate();
+  const [roughness, spans]: [number[], number[][]] = [[], []];
+  await lesson.scan('Measuring the light', setting, lesson.all, ({ blocks, mask, material, look }) => {
+    shading.add(blocks, mask);
+    roughness.push(Math.max(...COARSE_LAGS.map((lag) => look.signature[lag])));
+    if (material) spans.push(materialSpansPx(material));
+  });
+  if (median(roughness) < BLANK_ROUGHNESS)
+    throw new Error('The training images are featureless: check the lens cap, focus and light.');
+  // Images of different sizes are crops, whose shading does not line up.
+  if (frameSize && !options.flat) correction.shading = shading.nodes();
+  const { background } = area;
+  for (const axis of background ? [0, 1] : []) {
+    if (background?.sides[2 * axis] && background.sides[2 * axis + 1])
+      background.spansPx[axis] = median(spans.map((span) => span[axis]));
+  }
+  return setting;
+}

@@ -1,0 +1,94 @@
+import { COLOURS } from '../../../imaging/heat.js';
+import { TRUTH_COLOUR } from './cases.js';
+import { DEFECTIVE_COLOUR, GOOD_COLOUR } from './charts.js';
+
+const STYLE = `
+* { box-sizing: border-box; print-color-adjust: exact; }
+body { max-width: 1160px; margin: 0 auto; padding: 36px 24px; background: #f5f6f8; color: #1b2430;
+  font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
+h1 { margin: 0; font-size: 32px; }
+h2 { margin: 36px 0 2px; font-size: 19px; break-after: avoid; }
+p { margin: 0 0 12px; color: #556070; }
+.brand { margin: 0; color: ${GOOD_COLOUR}; font-weight: 700; }
+.card { margin: 0; padding: 14px 16px; background: white; border: 1px solid #dde1e7; border-radius: 8px; break-inside: avoid; }
+.card p { margin: 0; font-size: 13px; }
+.problems { margin-top: 12px; border-color: #b42318; background: #fef3f2; }
+.grid { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); }
+.headlines { margin-top: 22px; grid-template-columns: repeat(auto-fit, minmax(190px, 1fr)); }
+.value { font-size: 32px; font-weight: 700; }
+svg { width: 100%; font-size: 12px; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 7px 4px; text-align: right; }
+td { border-top: 1px solid #e8ebef; }
+th:first-child, td:first-child { text-align: left; }
+.key { margin-right: 10px; font-size: 13px; white-space: nowrap; }
+.key::before { content: ''; display: inline-block; width: 11px; height: 11px; margin-right: 5px; border-radius: 2px; background: var(--colour); }
+.pair { display: grid; grid-template-columns: 1fr 1fr; gap: 4px; margin-bottom: 8px; }
+.pair img { width: 100%; max-height: 300px; object-fit: contain; background: #eef0f3; outline: 1px solid #dde1e7; }
+.file { font-size: 13px; font-weight: 600; }
+.strip { grid-column: 1 / -1; }
+.strip .pair { grid-template-columns: 1fr; }
+.outcome { float: right; margin-left: 8px; padding: 1px 9px; border-radius: 10px; font-size: 13px; background: #e3f4e8; color: #17603a; }
+.misjudged { background: #fde7e4; color: #b42318; }
+`;
+
+/** A Mustache template. Triple braces skip escaping, and are only for the charts, which hold no user's text. */
+export const PAGE = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{{dataset}}: Flawline evaluation</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<p class="brand">Flawline evaluation</p>
+<h1>{{dataset}}</h1>
+<p>Method {{method}}, {{origin}}. Tested on {{goodCount}} good and {{defectiveCount}} defective images, at a threshold of {{threshold}}.</p>
+<div class="grid headlines">
+{{#headlines}}<div class="card"><b>{{name}}</b><div class="value">{{value}}</div><p>{{note}}</p><p>{{interval}}</p></div>{{/headlines}}
+</div>
+{{#problems.length}}
+<div class="card problems"><b>Problems with the dataset</b><ul>{{#problems}}<li>{{.}}</li>{{/problems}}</ul></div>
+{{/problems.length}}
+
+<h2>Scores</h2>
+<p>Images to the right of the threshold are rejected.
+{{#unscored}}Not shown, for want of a score: {{unscored}}.{{/unscored}}
+<span class="key" style="--colour: ${GOOD_COLOUR}">good</span>
+<span class="key" style="--colour: ${DEFECTIVE_COLOUR}">defective</span></p>
+<div class="card">{{{histogram}}}</div>
+
+<h2>What other thresholds would give</h2>
+<p>The nearer a curve comes to the top left corner, the better. The dot is this threshold; the dashed line is guessing.</p>
+<div class="grid">{{#curves}}<figure class="card"><figcaption><b>{{title}}</b></figcaption>{{{chart}}}</figure>{{/curves}}</div>
+
+<h2>By defect</h2>
+<p>Each label against all the good images. Confidence intervals (CI) are exact, and assume independent images.</p>
+<div class="card"><table>
+<tr><th>Label</th><th>Images</th><th>Escapes</th><th>Escape rate</th><th>95% interval</th><th>Image AUROC</th></tr>
+{{#labels}}<tr><td>{{label}}</td><td>{{total}}</td><td>{{count}}</td><td>{{rate}}</td><td>{{interval}}</td><td>{{auroc}}</td></tr>{{/labels}}
+</table></div>
+
+{{#galleries}}
+<h2>{{title}}</h2>
+<p>{{note}}<br>
+<span class="key" style="--colour: rgb(${COLOURS.warm.join()})">at the threshold, or the peak of an image below it</span>
+<span class="key" style="--colour: rgb(${COLOURS.hot.join()})">well above it</span>
+<span class="key" style="--colour: rgb(${COLOURS.outline.join()})">reported defect</span>
+<span class="key" style="--colour: rgb(${TRUTH_COLOUR.join()})">true defect</span>
+<span class="key" style="--colour: rgb(${COLOURS.unseen.join()})">not inspected</span></p>
+<div class="grid">
+{{#cases}}
+<figure class="card{{#strip}} strip{{/strip}}">
+<div class="pair"><img src="{{picture}}" alt="The image"><img src="{{heatMap}}" alt="Its heat map"></div>
+<figcaption><span class="outcome{{#misjudged}} misjudged{{/misjudged}}">{{outcome}}</span>
+<span class="file">{{name}}</span><p>Score {{score}}, threshold {{threshold}}{{#reason}}; {{reason}}{{/reason}}</p></figcaption>
+</figure>
+{{/cases}}
+</div>
+{{/galleries}}
+</body>
+</html>
+`;

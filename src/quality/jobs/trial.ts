@@ -1,0 +1,99 @@
+import { Inspector } from '../../inspection/inspector.js';
+import type { Model } from '../../inspection/model.js';
+import { acceptFrame } from '../../inspection/training/revise.js';
+import type { Recipe } from '../../recipes/recipe.js';
+import type { RecipeList, ReviewedPart, Trial } from '../../console/api.js';
+import { Archive } from './archive.js';
+import { Marks, type MarkedPart } from './marks.js';
+
+/** Of rejects and of passes each, besides every marked frame. */
+const RECENT_FRAMES = 100;
+
+type Named = Pick<Recipe, 'name' | 'model'>;
+
+/** The marked false rejects of this recipe that it still rejects. */
+async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPart[]> {
+  const inspector = new Inspector(model);
+  const parts: MarkedPart[] = [];
+  for (const part of marks.all.filter(({ mark, recipe }) => mark.kind === 'good' && recipe === name)) {
+    if (inspector.inspect(await marks.frame(part)).verdict === 'reject') parts.push(part);
+  }
+  inspector.close();
+  return parts;
+}
+
+export async function countMarks(input: {
+  dataDir: string;
+  active?: Named;
+}): Promise<Pick<RecipeList, 'false_rejects' | 'known_defects'>> {
+  const marks = await Marks.open(input.dataDir);
+  return {
+    false_rejects: input.active ? (await unlearnt(marks, input.active)).length : 0,
+    known_defects: marks.all.filter(({ mark }) => mark.kind === 'defect').length,
+  };
+}
+
+export async function learnFalseRejects(input: {
+  dataDir: string;
+  active: Named;
+}): Promise<{ model: Model; count: number }> {
+  const marks = await Marks.open(input.dataDir);
+  const parts = await unlearnt(marks, input.active);
+  if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
+  let { model } = input.active;
+  for (const part of parts) model = acceptFrame(model, await marks.frame(part));
+  return { model, count: parts.length };
+}
+
+/** Known defects first, so that they lead the list of changes. */
+async function partsToTry(archive: Archive, recipe: string): Promise<ReviewedPart[]> {
+  const records = [...archive.marks.all].sort((a, b) => a.mark.kind.localeCompare(b.mark.kind));
+  const parts = records.map((record) => archive.review(record));
+  for (const verdict of ['reject', 'pass'] as const) {
+    const { records } = await archive.log.page({ verdict, recipe, kept: true }, RECENT_FRAMES);
+    parts.push(...records.map((record) => archive.review(record)).filter(({ mark }) => !mark));
+  }
+  return parts;
+}
+
+/** Judges the marked frames, and the recent ones of the active recipe, by that recipe and by the candidate. */
+export function tryRecipe({
+  dataDir,
+  active,
+  candidate,
+}: {
+  dataDir: string;
+  active?: Named;
+  candidate: Named;
+}): Promise<Trial> {
+  return Archive.use(dataDir, async (archive) => {
+    const [present, next] = [active && new Inspector(active.model), new Inspector(candidate.model)];
+    const trial: Trial = { checked: 0, changes: [], known_defects: 0, lost_defects: 0 };
+    try {
+      for (const part of await partsToTry(archive, (active ?? candidate).name)) {
+        const frame = await archive.frame(part);
+        if (!frame) continue;
+        const [after, mark] = [next.inspect(frame).verdict, part.mark?.kind ?? null];
+        let before = present?.inspect(frame).verdict ?? part.verdict;
+        // A defect that was caught once stays a loss, also if the active recipe has lost it already.
+        if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
+        trial.checked++;
+        if (mark === 'defect') trial.known_defects++;
+        if (before === after) continue;
+        if (mark === 'defect' && after === 'pass') trial.lost_defects++;
+        trial.changes.push({
+          boot_id: part.boot_id,
+          seq: part.seq,
+          part_id: part.part_id,
+          before,
+          after,
+          mark,
+        });
+      }
+      return trial;
+    } finally {
+      present?.close();
+      next.close();
+    }
+  });
+}

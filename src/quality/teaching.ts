@@ -1,0 +1,162 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { measureExposure } from '../imaging/exposure.js';
+import type { Box, Frame } from '../imaging/frame.js';
+import type { Model } from '../inspection/model.js';
+import { Recording } from '../sources/recording.js';
+import type { FrameKind, Teaching } from '../console/api.js';
+import type { Plant, Signature } from './managed-station.js';
+import { Refusal } from './refusal.js';
+import { Workshop } from './jobs/job-worker.js';
+
+const MAX_FRAMES = 5000;
+
+interface Session extends Omit<Teaching, 'exposure' | 'recording'> {
+  signature: Signature;
+  recording?: { kind: FrameKind; writer: Recording };
+  /** Dropped frames leave holes, so the count of frames cannot number the next one. */
+  lastNumber: number;
+  /** Of the last training. */
+  aim?: { rate: number; partsPerHour: number };
+  model?: Model;
+}
+
+/** Teaching, from the first look through the camera to a model. It lives here, so any page can take it up. */
+export class TeachingSession {
+  private session: Session | undefined;
+  /** Its own, so that a cancel can end it. */
+  private readonly workshop = new Workshop();
+  private readonly folder: string;
+
+  constructor(
+    dataDir: string,
+    private readonly plant: Plant,
+  ) {
+    this.folder = join(dataDir, 'teaching');
+  }
+
+  get model(): Model | undefined {
+    return this.session?.model;
+  }
+
+  describe(frame: Frame | undefined): Teaching | null {
+    if (!this.session) return null;
+    const { area, frames, recording, training, taught, problem } = this.session;
+    return {
+      ...{ area, frames, training, taught, problem },
+      exposure: frame ? measureExposure(frame) : null,
+      recording: recording
+        ? { kind: recording.kind, done: recording.writer.done, total: recording.writer.total }
+        : null,
+    };
+  }
+
+  framePath(name: string): string {
+    return join(this.folder, 'good', name);
+  }
+
+  async start(signature: Signature): Promise<void> {
+    if (this.session) throw new Refusal('Somebody is teaching already.');
+    const frames = { good: 0, dark: 0, flat: 0 };
+    this.session = {
+      signature,
+      area: [],
+      frames,
+      training: null,
+      taught: null,
+      problem: null,
+      lastNumber: 0,
+    };
+    this.plant.setTeaching(true, { ...signature, what: 'Teaching began.' });
+    await this.clear();
+  }
+
+  async end(what: string): Promise<void> {
+    const { signature, recording } = this.current();
+    recording?.writer.stop();
+    this.workshop.close();
+    this.session = undefined;
+    this.plant.setTeaching(false, { ...signature, what });
+    await recording?.writer.ended.catch(() => undefined);
+    await this.clear();
+  }
+
+  /** The station is stopping. Recorded frames stay until the next teaching. */
+  abandon(): void {
+    this.stopRecording();
+    this.workshop.close();
+  }
+
+  setArea(area: Box[]): void {
+    this.amend().area = area;
+  }
+
+  record(kind: FrameKind, count: number): void {
+    if (this.current().frames[kind] + count > MAX_FRAMES)
+      throw new Refusal(`At most ${MAX_FRAMES} frames are recorded.`);
+    const session = this.amend();
+    const writer = new Recording(join(this.folder, kind), count, session.lastNumber + 1);
+    session.recording = { kind, writer };
+    void writer.ended
+      .catch((error: unknown) => (session.problem = (error as Error).message))
+      .then(() => {
+        session.frames[kind] += writer.done;
+        session.lastNumber += writer.done;
+        session.recording = undefined;
+      });
+  }
+
+  offer(frame: Frame, kinds: FrameKind[]): void {
+    const recording = this.session?.recording;
+    if (recording && kinds.includes(recording.kind)) recording.writer.offer(frame);
+  }
+
+  stopRecording(): void {
+    this.session?.recording?.writer.stop();
+  }
+
+  async discard(kind: FrameKind): Promise<void> {
+    this.amend().frames[kind] = 0;
+    await rm(join(this.folder, kind), { recursive: true, force: true });
+  }
+
+  /** Takes good frames out, and trains again. */
+  async drop(names: string[]): Promise<void> {
+    const session = this.amend();
+    for (const name of new Set(names)) {
+      await rm(this.framePath(name));
+      session.frames.good--;
+    }
+    if (session.aim) this.train(session.aim);
+  }
+
+  train(aim: { rate: number; partsPerHour: number }): void {
+    const session = this.amend();
+    const lesson = { folder: this.folder, frames: session.frames, area: session.area, ...aim };
+    Object.assign(session, { aim, training: { stage: 'Reading', done: 0, total: session.frames.good } });
+    void this.workshop
+      .run('learnMaterial', lesson, (stage, done, total) => (session.training = { stage, done, total }))
+      .then(
+        (result) => Object.assign(session, result),
+        (error: unknown) => (session.problem = (error as Error).message),
+      )
+      .then(() => (session.training = null));
+  }
+
+  private current(): Session {
+    if (!this.session) throw new Refusal('Nobody is teaching.');
+    return this.session;
+  }
+
+  /** Whatever changes the lesson outdates what was learnt from it. */
+  private amend(): Session {
+    const session = this.current();
+    if (session.recording ?? session.training)
+      throw new Refusal('Wait until recording or learning has ended.');
+    return Object.assign(session, { model: undefined, taught: null, problem: null });
+  }
+
+  private clear(): Promise<void> {
+    return rm(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,91 @@
+import { whiteLevel, type Box, type Frame } from '../imaging/frame.js';
+import { smoothLine } from './noise.js';
+import { seededRandom } from './random.js';
+
+interface Mark {
+  /** The centre. */
+  x: number;
+  y: number;
+  /** From -1, which turns the material black, to 1, which turns it white. */
+  contrast?: number;
+}
+
+export interface Crack extends Mark {
+  /** Clockwise from the x axis. */
+  angleDeg: number;
+  lengthPx: number;
+  widthPx: number;
+  /** Chooses how the crack wanders. */
+  seed?: number;
+}
+
+export interface Spot extends Mark {
+  radiusPx: number;
+}
+
+export interface Stain extends Spot {
+  /** Chooses the outline. */
+  seed?: number;
+}
+
+/** Draws a jagged line that tapers at both ends, and returns the box around it. */
+export function paintCrack(frame: Frame, crack: Crack): Box {
+  const { angleDeg, lengthPx, widthPx, seed = 0 } = crack;
+  const random = seededRandom(seed);
+  const bends = smoothLine(new Float32Array(Math.ceil(lengthPx) + 1), 37, random);
+  const jags = smoothLine(new Float32Array(bends.length), 6, random);
+  const cos = Math.cos((angleDeg * Math.PI) / 180);
+  const sin = Math.sin((angleDeg * Math.PI) / 180);
+  return paint(frame, { contrast: -0.75, ...crack }, lengthPx / 2 + widthPx + 5, (dx, dy) => {
+    const along = Math.round(dx * cos + dy * sin + lengthPx / 2);
+    if (along < 0 || along > lengthPx) return 0;
+    const across = dy * cos - dx * sin - 3.5 * bends[along] - 1.2 * jags[along];
+    const taper = Math.min(1, 0.3 + (6 * Math.min(along, lengthPx - along)) / lengthPx);
+    return (widthPx * taper) / 2 + 0.5 - Math.abs(across);
+  });
+}
+
+/** Draws a round spot with a sharp edge, such as a hole or a drop, and returns the box around it. */
+export function paintSpot(frame: Frame, spot: Spot): Box {
+  const cover = (dx: number, dy: number) => (spot.radiusPx - Math.hypot(dx, dy)) / 1.5 + 0.5;
+  return paint(frame, { contrast: -0.8, ...spot }, spot.radiusPx + 1, cover);
+}
+
+/** Draws an uneven blot through which the texture still shows, and returns the box around it. */
+export function paintStain(frame: Frame, stain: Stain): Box {
+  const random = seededRandom(stain.seed ?? 0);
+  const lobes = [2, 3, 5].map((count) => ({ count, phase: 2 * Math.PI * random() }));
+  return paint(frame, { contrast: -0.5, ...stain }, 1.4 * stain.radiusPx, (dx, dy) => {
+    const angle = Math.atan2(dy, dx);
+    const edge = lobes.reduce(
+      (sum, { count, phase }) => sum + (0.3 * Math.sin(count * angle + phase)) / count,
+      1,
+    );
+    return 5 * (edge - Math.hypot(dx, dy) / stain.radiusPx);
+  });
+}
+
+/** `cover` says how much of the mark lies on a pixel, given its offset from the centre: 0 none, 1 all. */
+function paint(
+  frame: Frame,
+  mark: Required<Mark>,
+  reachPx: number,
+  cover: (dx: number, dy: number) => number,
+): Box {
+  const { width, height, channels, pixels } = frame;
+  const target = mark.contrast < 0 ? 0 : whiteLevel(frame);
+  let [left, top, right, bottom] = [width, height, -1, -1];
+  for (let y = Math.max(0, Math.floor(mark.y - reachPx)); y < height && y <= mark.y + reachPx; y++) {
+    for (let x = Math.max(0, Math.floor(mark.x - reachPx)); x < width && x <= mark.x + reachPx; x++) {
+      const share = Math.min(1, cover(x - mark.x, y - mark.y)) * Math.abs(mark.contrast);
+      if (share <= 0) continue;
+      const first = (y * width + x) * channels;
+      for (let at = first; at < first + channels; at++)
+        pixels[at] += Math.round((target - pixels[at]) * share);
+      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), y];
+    }
+  }
+  if (right < 0)
+    throw new Error(`A defect at ${mark.x}, ${mark.y} leaves no mark on a ${width}x${height} frame.`);
+  return { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
+}

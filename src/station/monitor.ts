@@ -1,0 +1,81 @@
+import { monotonicMs } from '../platform/clock.js';
+import type { Frame } from '../imaging/frame.js';
+import type { Inspection } from '../inspection/result.js';
+import { median } from '../inspection/statistics/summary.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
+import type { Capture } from '../sources/source.js';
+import type { Live } from '../console/api.js';
+import { RateMeter } from '../platform/rate-meter.js';
+
+const [TREND_STEP_MS, TREND_STEPS] = [500, 120];
+const KEPT_LATENCIES = 100;
+/** At line speed, a reject would be gone before any eye saw it. */
+const HOLD_MS = 1000;
+
+export interface SettledPart {
+  record: VerdictRecord;
+  frame: Frame | undefined;
+  inspection: Inspection | undefined;
+}
+
+/** The last moments of the line. It is told of every frame, so it only counts and keeps references. */
+export class Monitor {
+  readonly counts = { pass: 0, reject: 0, error: 0 };
+  readonly frames = new RateMeter();
+  readonly parts = new RateMeter();
+  /** The camera's last picture, and its fault if it has one. */
+  frame: Frame | undefined;
+  cameraFault: string | null = 'starting';
+  private latest: (SettledPart & { atMs: number }) | undefined;
+  private held: Monitor['latest'];
+  private readonly latenciesMs: number[] = [];
+  private readonly steps: { atMs: number; share: number | null }[] = [];
+
+  captured(capture: Capture): void {
+    this.frames.count(capture.capturedMs);
+    if ('frame' in capture) [this.frame, this.cameraFault] = [capture.frame, null];
+    else if (capture.fault !== 'frame_dropped') [this.frame, this.cameraFault] = [undefined, capture.fault];
+  }
+
+  /** The camera is gone or, with null, open and waiting. */
+  cameraChanged(fault: string | null): void {
+    [this.frame, this.cameraFault] = [undefined, fault];
+  }
+
+  settled(part: SettledPart): void {
+    const [{ verdict, reason, score, threshold, latency_ms }, atMs] = [part.record, monotonicMs()];
+    this.parts.count(atMs);
+    if (reason === 'teaching' || reason === 'no_recipe') {
+      this.latest = this.held = undefined;
+      return;
+    }
+    this.counts[verdict]++;
+    this.latest = { ...part, atMs };
+    if (verdict !== 'pass') this.held = this.latest;
+    if (this.latenciesMs.push(latency_ms) > KEPT_LATENCIES) this.latenciesMs.shift();
+
+    const share = score === null || threshold === null ? null : score / threshold;
+    const step = this.steps.at(-1);
+    if (!step || atMs - step.atMs >= TREND_STEP_MS) {
+      if (this.steps.push({ atMs, share }) > TREND_STEPS) this.steps.shift();
+    } else if (share !== null) step.share = Math.max(step.share ?? 0, share);
+  }
+
+  /** The part to show: the last one, unless one just before it did not pass. */
+  get shown(): Monitor['latest'] {
+    return this.held && monotonicMs() - this.held.atMs < HOLD_MS ? this.held : this.latest;
+  }
+
+  get figures(): Pick<Live, 'counts' | 'fps' | 'latency_ms' | 'trend'> {
+    const nowMs = monotonicMs();
+    return {
+      counts: this.counts,
+      fps: this.frames.perSecond,
+      latency_ms: this.latenciesMs.length > 0 ? median(this.latenciesMs) : null,
+      trend: this.steps.map(({ atMs, share }) => [
+        Math.round(nowMs - atMs),
+        share && Math.round(1000 * share) / 1000,
+      ]),
+    };
+  }
+}
