@@ -1,8 +1,8 @@
 // Flawline beside tuned OpenCV, from pixels in memory to a verdict. All cases take turns within one run.
 import { cpus } from 'node:os';
-import { formatTable } from '#dist/quality/evaluation/summary.js';
 import { instructionSets } from '#dist/inspection/extractor.js';
 import { median } from '#dist/inspection/statistics/summary.js';
+import { formatTable } from '#dist/quality/evaluation/summary.js';
 import { crackedAllOver, FULL_HD, inspection, learn, piece, stages, TENTH } from './speed/cases.js';
 import { arithmeticMeter, operationsPerPixel } from './speed/limit.js';
 import { startOpenCv } from './speed/opencv-peer.js';
@@ -21,9 +21,12 @@ for (const method of METHODS) {
   cases[`${method} tenth`] = inspection(await learn({ method }, TENTH), piece(100, TENTH));
 }
 for (const windowPx of [16, 128])
-  cases[`window ${windowPx}`] = inspection(await learn({ method: 'eigenfilter', windowPx }), good);
+  cases[`window ${windowPx}`] = inspection(
+    await learn({ method: 'eigenfilter', methodOptions: { windowPx } }),
+    good,
+  );
 
-const openCv = await startOpenCv(models.eigenfilter.plan, good);
+const openCv = await startOpenCv(models.eigenfilter, good);
 const { columns, rows, values } = cases['eigenfilter decision']().map;
 // OpenCV pads the border, where Flawline moves its windows inward.
 const inside = (index, count) => index > 4 && index < count - 5;
@@ -67,7 +70,7 @@ const stageNames = Object.keys(stages(models.eigenfilter, good));
 const stageMs = (method, i) =>
   typical((times) => times[`${method} ${stageNames[i]}`] - (times[`${method} ${stageNames[i - 1]}`] ?? 0));
 const limitMs = (method, times) =>
-  (1000 * operationsPerPixel(models[method].plan) * FULL_HD.width * FULL_HD.height) / times.operationsPerS;
+  (1000 * operationsPerPixel(models[method]) * FULL_HD.width * FULL_HD.height) / times.operationsPerS;
 
 console.log(
   `${cpus()[0].model}, ${instructionSets()[0]}, ${(typical((times) => times.operationsPerS) / 1e9).toFixed(0)} billion multiply-adds a second`,

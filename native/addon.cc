@@ -1,9 +1,4 @@
-#include <napi.h>
-
-#include "bindings/camera.h"
-#include "bindings/extractor.h"
-#include "bindings/fusion.h"
-#include "bindings/notify.h"
+#include "bindings/register.h"
 
 namespace {
 

@@ -1,9 +1,9 @@
 // The sections that need only the simulator's materials.
+import { framesToSettle } from '#dist/inspection/calibration/threshold.js';
+import { Inspector } from '#dist/inspection/inspector.js';
+import { train } from '#dist/inspection/training/train.js';
 import { proportion } from '#dist/quality/evaluation/proportion.js';
 import { formatInterval, formatPercent } from '#dist/quality/evaluation/summary.js';
-import { Inspector } from '#dist/inspection/inspector.js';
-import { framesToSettle } from '#dist/inspection/calibration/threshold.js';
-import { train } from '#dist/inspection/training/train.js';
 import { MATERIALS, paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, overlaps, surface } from '../../test/support/frames.js';
 import { atLeast, between } from '../targets.js';

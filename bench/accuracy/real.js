@@ -1,7 +1,7 @@
 // The sections that read real surfaces.
 import { formatArea, formatPercent } from '#dist/quality/evaluation/summary.js';
-import { ALL_SETS, SEVEN_SETS } from './surfaces.js';
 import { atLeast, atMost } from '../targets.js';
+import { ALL_SETS, SEVEN_SETS } from './surfaces.js';
 
 /** Image AUROC of PatchCore on a pretrained ResNet-18, measured separately on the same splits of the seven sets. */
 const PATCHCORE = [0.965, 0.87, 0.88, 0.885, 0.979, 0.902, 0.874];
@@ -61,7 +61,7 @@ export async function anisotropy(surfaces) {
 }
 
 export async function eigenfilter(surfaces) {
-  const options = { method: 'eigenfilter', windowPx: 32, stepPx: 4 };
+  const options = { method: 'eigenfilter', methodOptions: { windowPx: 32, stepPx: 4 } };
   return { table: (await measureAreas(surfaces, 'eigenfilter', options)).table, targets: [] };
 }
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset.js';
 import { openImageFolder } from '#dist/imaging/files/folder.js';
-import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
+import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset.js';
+import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 
 export const SEVEN_SETS = ['fabric-a', 'fabric-b', 'commutator', 'road', 'marble', 'wood', 'magnet'];
 export const ALL_SETS = [...SEVEN_SETS, 'fabric-web'];

@@ -41,13 +41,13 @@ export function inspection(model, frame, { threads = 1, reason = 'ok' } = {}) {
 /** The way to a verdict, cut off after each stage: block means and light, each level's channels, the whole scan. */
 export function stages(model, frame) {
   const upTo = (keep) => {
-    const extractor = new Extractor({ ...model.plan, channels: model.plan.channels.filter(keep) });
-    return () => (extractor.survey(frame), extractor.extract(frame));
+    const extractor = new Extractor({ ...model, channels: model.channels.filter(keep) });
+    return () => (extractor.measureBlocks(frame), extractor.extract(frame));
   };
   const scanner = new Scanner(model);
   return {
     correction: upTo(() => false),
-    windows: upTo(({ operator }) => operator.kind !== 'valleys'),
+    windows: upTo(({ operator }) => operator.kind !== 'ridges'),
     lines: upTo(() => true),
     'frame checks': () => scanner.scan(frame),
     decision: inspection(model, frame),

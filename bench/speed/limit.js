@@ -25,7 +25,7 @@ const OPERATIONS = {
   // Folding, 41 taps and nine squares.
   filters: () => 8 + 41 + 9,
   // For each four pixels and orientation: a segment, a line and the comparison; and smoothing twice.
-  valleys: ({ operator }) => (operator.orientations * (3 + operator.segments - 1 + 10)) / 4 + 4,
+  ridges: ({ operator }) => (operator.orientations * (3 + operator.segments - 1 + 10)) / 4 + 4,
   // A 16-point transform takes about 170: one for two rows, and nine with their powers for each window.
   fourier: ({ stepPx }) => (170 + 64) / 2 / stepPx + (9 * (170 + 48)) / stepPx ** 2,
 };

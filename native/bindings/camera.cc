@@ -1,9 +1,8 @@
-#include "bindings/camera.h"
-
 #include <cstring>
 #include <memory>
 #include <utility>
 
+#include "bindings/register.h"
 #include "capture/device.h"
 #include "capture/pipe.h"
 #include "capture/stream.h"
@@ -122,18 +121,18 @@ Napi::Object ToSettings(Napi::Env env, const capture::Settings& settings) {
 }
 
 Napi::Object Take(Napi::Env env, Camera& camera) {
-  const Stream::News news = camera.stream ? camera.stream->Take() : Stream::News{};
-  if (news.ended) {
+  const Stream::Update update = camera.stream ? camera.stream->Take() : Stream::Update{};
+  if (update.ended) {
     camera.stream.reset();
     camera.wake.Release();
   }
   auto shots = Napi::Array::New(env);
-  for (const capture::Shot& shot : news.shots) shots.Set(shots.Length(), ToShot(env, shot));
+  for (const capture::Shot& shot : update.shots) shots.Set(shots.Length(), ToShot(env, shot));
   auto object = Napi::Object::New(env);
   object.Set("shots", shots);
-  object.Set("ended", news.ended);
-  if (news.settings) object.Set("settings", ToSettings(env, *news.settings));
-  if (news.fault) object.Set("failure", ToFailure(env, *news.fault));
+  object.Set("ended", update.ended);
+  if (update.settings) object.Set("settings", ToSettings(env, *update.settings));
+  if (update.fault) object.Set("failure", ToFailure(env, *update.fault));
   return object;
 }
 

@@ -1,11 +1,11 @@
-#include "bindings/extractor.h"
+#include "extract/extractor.h"
 
 #include <algorithm>
 #include <memory>
 #include <string>
 
 #include "bindings/plan_reader.h"
-#include "extract/extractor.h"
+#include "bindings/register.h"
 
 namespace flawline {
 namespace {
@@ -27,9 +27,9 @@ class ExtractorBinding : public Napi::ObjectWrap<ExtractorBinding> {
                                              ReadInteger(options, "threads", 1, 64));
   }
 
-  Napi::Value Survey(const Napi::CallbackInfo& info) {
+  Napi::Value MeasureBlocks(const Napi::CallbackInfo& info) {
     const FrameView frame = Prepare(info);
-    extractor_->Survey(frame, grids_);
+    extractor_->MeasureBlocks(frame, grids_);
     return results_.Value();
   }
 
@@ -98,11 +98,11 @@ class ExtractorBinding : public Napi::ObjectWrap<ExtractorBinding> {
 }  // namespace
 
 void RegisterExtractor(Napi::Env env, Napi::Object exports) {
-  exports["Extractor"] =
-      ExtractorBinding::DefineClass(env, "Extractor",
-                                    {ExtractorBinding::InstanceMethod<&ExtractorBinding::Survey>("survey"),
-                                     ExtractorBinding::InstanceMethod<&ExtractorBinding::Extract>("extract"),
-                                     ExtractorBinding::InstanceMethod<&ExtractorBinding::Close>("close")});
+  exports["Extractor"] = ExtractorBinding::DefineClass(
+      env, "Extractor",
+      {ExtractorBinding::InstanceMethod<&ExtractorBinding::MeasureBlocks>("measureBlocks"),
+       ExtractorBinding::InstanceMethod<&ExtractorBinding::Extract>("extract"),
+       ExtractorBinding::InstanceMethod<&ExtractorBinding::Close>("close")});
   Napi::Array names = Napi::Array::New(env);
   for (const Kernels* const* kernels = AvailableKernels(); *kernels; kernels++)
     names[names.Length()] = (*kernels)->name;

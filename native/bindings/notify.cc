@@ -1,5 +1,3 @@
-#include "bindings/notify.h"
-
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -8,6 +6,8 @@
 #include <cstddef>
 #include <cstring>
 #include <string>
+
+#include "bindings/register.h"
 
 namespace flawline {
 namespace {

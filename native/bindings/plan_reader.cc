@@ -15,11 +15,11 @@ void Require(bool holds, const Napi::Object& object, const std::string& message)
   if (!holds) throw Napi::RangeError::New(object.Env(), message);
 }
 
-double ReadNumber(const Napi::Object& object, const char* key, double least, double most) {
+double ReadNumber(const Napi::Object& object, const char* key, double min, double max) {
   const double value = object.Get(key).As<Napi::Number>().DoubleValue();
-  if (!(value >= least && value <= most))
-    throw Napi::RangeError::New(object.Env(), std::string(key) + ": expected " + std::to_string(least) +
-                                                  " to " + std::to_string(most) + ", received " +
+  if (!(value >= min && value <= max))
+    throw Napi::RangeError::New(object.Env(), std::string(key) + ": expected " + std::to_string(min) +
+                                                  " to " + std::to_string(max) + ", received " +
                                                   std::to_string(value));
   return value;
 }
@@ -97,13 +97,13 @@ FourierSectors ReadSectors(const Napi::Object& object) {
   return result;
 }
 
-ValleyPlan ReadValleys(const Napi::Object& object) {
-  ValleyPlan plan{ReadInteger(object, "orientations", 4, 2 * kMaxSlopes),
-                  ReadInteger(object, "segments", 2, kMaxSegments), ReadInteger(object, "flankPx", 1, 5),
-                  ReadNumbers<float>(object, "weights")};
+RidgePlan ReadRidges(const Napi::Object& object) {
+  RidgePlan plan{ReadInteger(object, "orientations", 4, 2 * kMaxSlopes),
+                 ReadInteger(object, "segments", 2, kMaxSegments), ReadInteger(object, "flankPx", 1, 5),
+                 ReadNumbers<float>(object, "weights")};
   Require(plan.orientations % 2 == 0 &&
               (plan.weights.empty() || static_cast<int>(plan.weights.size()) == 2 * plan.orientations),
-          object, "valleys: expected an even number of orientations, with two weights each");
+          object, "ridges: expected an even number of orientations, with two weights each");
   return plan;
 }
 
@@ -153,7 +153,7 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
   ChannelPlan channel;
   const auto local = object.Get("operator").As<Napi::Object>();
   channel.kind = static_cast<ChannelPlan::Operator>(
-      ReadChoice(local, "kind", {"filters", "moments", "cooccurrence", "fourier", "valleys", "roughness"}));
+      ReadChoice(local, "kind", {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness"}));
   channel.level = ReadInteger(object, "level", 0, 6);
   channel.window_px = ReadInteger(object, "windowPx", 1, 1024);
   channel.step_px = ReadInteger(object, "stepPx", 1, channel.window_px);
@@ -163,9 +163,9 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
     channel.sectors = ReadSectors(local);
     Require(kFourierSide % channel.step_px == 0, object, "fourier: expected a step that divides 16");
   }
-  if (channel.kind == ChannelPlan::kValleys) {
-    channel.valleys = ReadValleys(local);
-    Require(channel.step_px == 4 || channel.step_px == 8, object, "valleys: expected a step of 4 or 8");
+  if (channel.kind == ChannelPlan::kRidges) {
+    channel.ridges = ReadRidges(local);
+    Require(channel.step_px == 4 || channel.step_px == 8, object, "ridges: expected a step of 4 or 8");
   }
   if (object.Get("projection").ToBoolean()) {
     channel.projection =
@@ -176,8 +176,8 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
 
 }  // namespace
 
-int ReadInteger(const Napi::Object& object, const char* key, int least, int most) {
-  return static_cast<int>(ReadNumber(object, key, least, most));
+int ReadInteger(const Napi::Object& object, const char* key, int min, int max) {
+  return static_cast<int>(ReadNumber(object, key, min, max));
 }
 
 Plan ReadPlan(const Napi::Object& object) {

@@ -10,6 +10,6 @@ namespace flawline {
 Plan ReadPlan(const Napi::Object& plan);
 FrameView ReadFrame(const Napi::Object& frame);
 
-int ReadInteger(const Napi::Object& object, const char* key, int least, int most);
+int ReadInteger(const Napi::Object& object, const char* key, int min, int max);
 
 }  // namespace flawline

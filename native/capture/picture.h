@@ -16,7 +16,7 @@ struct Plane {
   const uint8_t* Row(int y) const { return data + y * stride_bytes; }
 };
 
-// The shares of red and blue in luma, which define a YCbCr encoding.
+// The weights of red and blue in luma, which define a YCbCr encoding.
 struct LumaWeights {
   double red = 0.299;
   double blue = 0.114;

@@ -27,9 +27,9 @@ void Stream::Start(Opener open, std::function<void()> wake) {
   thread_ = std::thread(&Stream::Run, this, std::move(open), std::move(wake));
 }
 
-Stream::News Stream::Take() {
+Stream::Update Stream::Take() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(news_, {});
+  return std::exchange(update_, {});
 }
 
 void Stream::Stop() { eventfd_write(stop_.fd(), 1); }
@@ -41,7 +41,7 @@ void Stream::Run(const Opener& open, const std::function<void()>& wake) {
     const std::unique_ptr<Feed> feed = open();
     {
       const std::lock_guard lock(mutex_);
-      news_.settings = feed->settings();
+      update_.settings = feed->settings();
     }
     wake();
     while (auto shot = feed->Next(stop_)) {
@@ -54,8 +54,8 @@ void Stream::Run(const Opener& open, const std::function<void()>& wake) {
   }
   // Waking under the lock: whoever takes the end may then discard what `wake` refers to.
   const std::lock_guard lock(mutex_);
-  news_.ended = true;
-  news_.fault = fault;
+  update_.ended = true;
+  update_.fault = fault;
   wake();
 }
 
@@ -63,9 +63,9 @@ bool Stream::Push(Shot shot) {
   const size_t fitting = kMaxQueuedBytes / std::max<size_t>(shot.picture.bytes.size() + shot.jpeg.size(), 1);
   const size_t capacity = std::clamp<size_t>(fitting, 2, kMaxQueuedShots);
   const std::lock_guard lock(mutex_);
-  const bool was_empty = news_.shots.empty();
-  while (news_.shots.size() >= capacity) news_.shots.pop_front();
-  news_.shots.push_back(std::move(shot));
+  const bool was_empty = update_.shots.empty();
+  while (update_.shots.size() >= capacity) update_.shots.pop_front();
+  update_.shots.push_back(std::move(shot));
   return was_empty;
 }
 

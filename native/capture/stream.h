@@ -16,7 +16,7 @@ class Stream {
  public:
   using Opener = std::function<std::unique_ptr<Feed>()>;
 
-  struct News {
+  struct Update {
     // Once, when the feed has been opened.
     std::optional<Settings> settings;
     // Oldest first. A reader that falls behind loses the oldest, and sees a gap in `ordinal`.
@@ -30,10 +30,10 @@ class Stream {
   Stream();
   ~Stream();
 
-  // The thread calls `wake` when there is news, and not again for more shots until they have been taken.
+  // The thread calls `wake` when there is update, and not again for more shots until they have been taken.
   void Start(Opener open, std::function<void()> wake);
-  News Take();
-  // Returns at once; the end comes as news.
+  Update Take();
+  // Returns at once; the end comes as update.
   void Stop();
 
  private:
@@ -43,7 +43,7 @@ class Stream {
 
   Descriptor stop_;
   std::mutex mutex_;
-  News news_;
+  Update update_;
   std::thread thread_;
 };
 

@@ -9,7 +9,7 @@ constexpr int kBandRows = 32;
 // A tile may reach this far outside its plane.
 constexpr int kPlaneBorderPx = 32;
 
-constexpr int kMaxTilePx = kMaxValleyColumns + 2 * kValleyReachPx;
+constexpr int kMaxTilePx = kMaxRidgeColumns + 2 * kRidgeReachPx;
 
 // Rows `first` to `end` of a plane.
 struct Band {

@@ -10,7 +10,7 @@ namespace flawline {
 namespace {
 
 // A black frame must not divide by zero.
-constexpr float kLeastLight = 0.25F;
+constexpr float kMinLight = 0.25F;
 constexpr float kNoCoverage = 1e-9F;
 // Near black a hue is mostly noise; this many grey levels damp it.
 constexpr float kHueDamping = 24;
@@ -105,7 +105,7 @@ void Corrector::SumSamples(const FrameView& frame, Band rows, Plane& scratch) co
 }
 
 // A dead pixel hardly moves a block's mean, so only a flat field needs the pixels one by one.
-void Corrector::SurveyRow(const FrameView& frame, int row, Plane& scratch, const Grid& blocks) {
+void Corrector::MeasureBlockRow(const FrameView& frame, int row, Plane& scratch, const Grid& blocks) {
   const Band rows{row * kBlockPx, std::min((row + 1) * kBlockPx, height_)};
   const float pixels = kBlockPx * (rows.end - rows.first);
   float *line = scratch.Row(0), *sums = scratch.Row(1), *totals = scratch.Row(2);
@@ -125,7 +125,7 @@ void Corrector::SurveyRow(const FrameView& frame, int row, Plane& scratch, const
       const auto [red, green, blue] = rgb;
       totals[block] = (77 * red + 150 * green + 29 * blue) / 256;
       if (!correction_.colour) continue;
-      // Red against blue, and green against both, as shares of the block's light.
+      // Red against blue, and green against both, as fractions of the block's light.
       const float light = red + green + blue + kHueDamping * pixels;
       blocks.Row(row, 1)[block] = (red - blue) / light;
       blocks.Row(row, 2)[block] = (green - (red + blue) / 2) / light;
@@ -144,11 +144,11 @@ void Corrector::SurveyRow(const FrameView& frame, int row, Plane& scratch, const
   for (int x = 0; x < columns_; x++) means[x] = totals[x] / (pixels * shading[x]);
 }
 
-void Corrector::Survey(const FrameView& frame, const Grid& blocks) {
+void Corrector::MeasureBlocks(const FrameView& frame, const Grid& blocks) {
   constexpr int kRowsPerTask = 8;
   pool_.Run(CeilDivide(rows_, kRowsPerTask), [&](int task, int thread) {
     for (int row = task * kRowsPerTask; row < std::min((task + 1) * kRowsPerTask, rows_); row++)
-      SurveyRow(frame, row, scratch_[thread], blocks);
+      MeasureBlockRow(frame, row, scratch_[thread], blocks);
   });
 }
 
@@ -185,7 +185,7 @@ void Corrector::EstimateLight(const Grid& blocks, const uint8_t* mask) {
   if (mask) BlurInPlace(masked_coverage_);
   Plane& coverages = mask ? masked_coverage_ : coverage_;
   const float floor =
-      std::max(correction_.light_floor * Total(gain_) / (Total(coverages) + kNoCoverage), kLeastLight);
+      std::max(correction_.light_floor * Total(gain_) / (Total(coverages) + kNoCoverage), kMinLight);
   for (int row = 0; row < rows_; row++) {
     float* gain = gain_.Row(row);
     const float *coverage = coverages.Row(row), *shading = shading_.Row(row);

@@ -16,10 +16,10 @@ class Corrector {
  public:
   Corrector(const Correction& correction, const Kernels& kernels, Pool& pool);
 
-  // Throws if the correction was made for another sensor. Returns the shape of Survey's result.
+  // Throws if the correction was made for another sensor. Returns the shape of MeasureBlocks's result.
   Grid Resize(int width, int height);
   // Writes each block's mean grey level, from 0 to 255, with the shading taken out; then its two hues.
-  void Survey(const FrameView& frame, const Grid& blocks);
+  void MeasureBlocks(const FrameView& frame, const Grid& blocks);
   // `mask` has a byte for each block, 0 where nothing is inspected, or is null. It must outlive Contrast.
   void EstimateLight(const Grid& blocks, const uint8_t* mask);
   // Masked pixels become NaN, which spoils every window that touches them and no other.
@@ -29,7 +29,7 @@ class Corrector {
  private:
   void SensorRow(const FrameView& frame, int y, int left, int count, float* out) const;
   void SumSamples(const FrameView& frame, Band rows, Plane& scratch) const;
-  void SurveyRow(const FrameView& frame, int row, Plane& scratch, const Grid& blocks);
+  void MeasureBlockRow(const FrameView& frame, int row, Plane& scratch, const Grid& blocks);
   void MaskRow(int y, int left, int count, float* row) const;
   float Total(Plane& plane);
   void BlurInPlace(Plane& plane);

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "extract/fourier_channel.h"
+#include "extract/ridge_channel.h"
 #include "extract/roughness_channel.h"
-#include "extract/valley_channel.h"
 #include "extract/window_channel.h"
 
 namespace flawline {
@@ -15,7 +15,7 @@ namespace {
 
 std::unique_ptr<Channel> MakeChannel(const ChannelPlan& plan, const Kernels& kernels, int threads) {
   if (plan.kind == ChannelPlan::kFourier) return std::make_unique<FourierChannel>(plan, kernels, threads);
-  if (plan.kind == ChannelPlan::kValleys) return std::make_unique<ValleyChannel>(plan, kernels, threads);
+  if (plan.kind == ChannelPlan::kRidges) return std::make_unique<RidgeChannel>(plan, kernels, threads);
   if (plan.kind == ChannelPlan::kRoughness) return std::make_unique<RoughnessChannel>(kernels);
   return std::make_unique<WindowChannel>(plan, kernels, threads);
 }
@@ -72,12 +72,12 @@ std::vector<Grid> Extractor::Resize(int width, int height) {
     for (int task = 0; task < channels_[index]->FinishingTasks(); task++)
       finishing_tasks_.emplace_back(index, task);
   }
-  int most_rows = 0;
+  int max_rows = 0;
   for (int index = 0; index < CeilDivide(height, kBandRows); index++) {
     const Band read = RowsRead(levels_[0].BandAt(index));
-    most_rows = std::max(most_rows, read.end - read.first);
+    max_rows = std::max(max_rows, read.end - read.first);
   }
-  for (Plane& plane : band_rows_) plane.Resize(width, most_rows);
+  for (Plane& plane : band_rows_) plane.Resize(width, max_rows);
   for (Plane& plane : blended_) plane.Resize(width, 1);
   return shapes;
 }

@@ -17,10 +17,10 @@ class Extractor : private TileSource {
 
   // The shapes of the results for frames of this size: the blocks, then one for each channel.
   std::vector<Grid> Resize(int width, int height);
-  void Survey(const FrameView& frame, const std::vector<Grid>& results) {
-    corrector_.Survey(frame, results[0]);
+  void MeasureBlocks(const FrameView& frame, const std::vector<Grid>& results) {
+    corrector_.MeasureBlocks(frame, results[0]);
   }
-  // Follows Survey of the same frame. `mask` has a byte for each block, 0 to leave it out, or is null.
+  // Follows MeasureBlocks of the same frame. `mask` has a byte for each block, 0 to leave it out, or is null.
   void Extract(const FrameView& frame, const uint8_t* mask, const std::vector<Grid>& results);
 
  private:

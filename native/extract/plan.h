@@ -41,16 +41,16 @@ struct Projection {
   std::vector<std::vector<DensityPlan>> classes;
 };
 
-struct ValleyPlan {
+struct RidgePlan {
   int orientations = 0, segments = 0, flank_px = 0;
   std::vector<float> weights;  // dark and bright for each orientation; empty to keep them apart
 };
 
 struct ChannelPlan {
-  enum Operator { kFilters, kMoments, kCooccurrence, kFourier, kValleys, kRoughness } kind = kFilters;
+  enum Operator { kFilters, kMoments, kCooccurrence, kFourier, kRidges, kRoughness } kind = kFilters;
   FilterBank bank{};
   FourierSectors sectors{};
-  ValleyPlan valleys;
+  RidgePlan ridges;
   int level = 0;
   int window_px = 0;
   int step_px = 0;

@@ -5,7 +5,7 @@
 namespace flawline {
 namespace {
 
-enum ScratchRow { kResult, kLeastTotal, kDistance, kTotal, kLeast, kMost, kScratchRows };
+enum ScratchRow { kResult, kMinTotal, kDistance, kTotal, kMin, kMax, kScratchRows };
 
 Density View(const DensityPlan& plan) {
   const int dimensions = static_cast<int>(plan.mean.size());
@@ -41,8 +41,8 @@ const float* Projector::Project(Rows features, Plane& scratch) const {
   }
 
   // With its offset, a distance is -2 log p. The class of highest joint likelihood gives log(max p / min p).
-  float* __restrict least_total = scratch.Row(kLeastTotal), * __restrict distance = scratch.Row(kDistance);
-  float *__restrict total = scratch.Row(kTotal), *__restrict least = scratch.Row(kLeast), *__restrict most = scratch.Row(kMost);
+  float* __restrict min_total = scratch.Row(kMinTotal), * __restrict distance = scratch.Row(kDistance);
+  float *__restrict total = scratch.Row(kTotal), *__restrict lowest = scratch.Row(kMin), *__restrict highest = scratch.Row(kMax);
   for (const std::vector<DensityPlan>& densities : projection.classes) {
     Rows own = features;
     for (const DensityPlan& density : densities) {
@@ -52,16 +52,16 @@ const float* Projector::Project(Rows features, Plane& scratch) const {
       for (int x = 0; x < count; x++) {
         const float value = distance[x] + offset;
         total[x] = first ? value : total[x] + value;
-        least[x] = first ? value : std::min(least[x], value);
-        most[x] = first ? value : std::max(most[x], value);
+        lowest[x] = first ? value : std::min(lowest[x], value);
+        highest[x] = first ? value : std::max(highest[x], value);
       }
       own.data += density.mean.size() * own.stride;
     }
     const bool first = &densities == projection.classes.data();
     for (int x = 0; x < count; x++) {
-      if (!first && !(total[x] < least_total[x])) continue;
-      least_total[x] = total[x];
-      result[x] = (most[x] - least[x]) / 2;
+      if (!first && !(total[x] < min_total[x])) continue;
+      min_total[x] = total[x];
+      result[x] = (highest[x] - lowest[x]) / 2;
     }
   }
   return result;

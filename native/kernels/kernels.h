@@ -18,7 +18,7 @@ constexpr int kMaxFourierRows = 48;
 // Homogeneity halves at a difference of 1/16 of the local light.
 constexpr float kHomogeneityScale = 256;
 // Keeps the ratios of a blank window finite.
-constexpr float kLeastVariance = 1e-6F;
+constexpr float kMinVariance = 1e-6F;
 
 constexpr float kDarkUnit = 1.0F / 256;   // grey levels for each count of a dark map
 constexpr float kGainUnit = 1.0F / 4096;  // gain for each count of a gain map
@@ -56,19 +56,19 @@ struct FourierSectors {
 constexpr int kSegmentPx = 4;
 constexpr int kMaxSegments = 5;
 constexpr int kMaxSlopes = 8;
-constexpr int kMaxValleyColumns = 192;
-// How far beside its columns the valley kernel reads: for the steepest line, the flank and whole vectors.
-constexpr int kValleyReachPx = 24;
+constexpr int kMaxRidgeColumns = 192;
+// How far beside its columns the ridge kernel reads: for the steepest line, the flank and whole vectors.
+constexpr int kRidgeReachPx = 24;
 
-struct ValleySlope {
+struct RidgeSlope {
   int row_shifts[kSegmentPx];        // up to 2 either way
   int segment_shifts[kMaxSegments];  // up to 8 either way
   float dark_weight, bright_weight;
 };
 
-struct ValleyLines {
+struct RidgeLines {
   int segments, flank_px, lines_per_cell, slope_count;
-  const ValleySlope* slopes;
+  const RidgeSlope* slopes;
 };
 
 // From a value to a score: straight from 0 to the knee, and from there on at `slope`.
@@ -122,7 +122,7 @@ struct Kernels {
   // Smooths rows by 1 2 1 and sums them along lines that start at every fourth row. Writes two rows for each
   // of `cells`: twice the weighted depth of the deepest line below both its flanks, and the height above. At
   // least 0; a line that meets NaN does not count.
-  void (*valleys)(Rows in, int cells, int count, const ValleyLines& lines, Rows peaks);
+  void (*ridges)(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks);
   // Like sum_cells, for a cell of 4 or 8.
   void (*max_cells)(const float* in, int cell, int count, float* out);
 
@@ -139,7 +139,7 @@ struct Kernels {
 #define FLAWLINE_KERNELS                                                                                  \
   Luma<uint8_t>, Luma<uint16_t>, SumBytes, FlatField, Normalise, Add, SlideAlong, SlideDown, WeightedSum, \
       SumCells, FilterEnergy, Powers, FinishMoments, PairSums, FinishPairs, FourierPower, Roughness,      \
-      BlendRows, HalveRow, Transpose, Valleys, MaxCells, SquareRoot, Distance, Raise
+      BlendRows, HalveRow, Transpose, Ridges, MaxCells, SquareRoot, Distance, Raise
 
 // The kernels that this processor runs, fastest first and plain last, then null.
 const Kernels* const* AvailableKernels();

@@ -101,7 +101,7 @@ void Powers(Rows in, int rows, int count, Rows sums) {
 void FinishMoments(Rows means, int count) {
   for (int x = 0; x < count; x++) {
     const double m1 = At(means, 0, x), m2 = At(means, 1, x), m3 = At(means, 2, x), m4 = At(means, 3, x);
-    const double variance = m2 - m1 * m1 + kLeastVariance;
+    const double variance = m2 - m1 * m1 + kMinVariance;
     At(means, 1, x) = variance;
     At(means, 2, x) = (m3 - 3 * m1 * m2 + 2 * std::pow(m1, 3)) / std::pow(variance, 1.5);
     At(means, 3, x) = (m4 - 4 * m1 * m3 + 6 * m1 * m1 * m2 - 3 * std::pow(m1, 4)) / (variance * variance);
@@ -128,7 +128,7 @@ void PairSums(Rows in, int rows, int count, Rows sums) {
 
 void FinishPairs(Rows means, int count) {
   for (int x = 0; x < count; x++) {
-    const double variance = At(means, 1, x) - std::pow(At(means, 0, x), 2) + kLeastVariance;
+    const double variance = At(means, 1, x) - std::pow(At(means, 0, x), 2) + kMinVariance;
     for (int down = 0; down < 2; down++) At(means, down, x) = 1 - At(means, 2 + 3 * down, x) / (2 * variance);
   }
 }
@@ -185,7 +185,7 @@ void Transpose(Rows in, int width, int height, Rows out) {
   }
 }
 
-double LineSum(Rows in, int top, int x, int segments, const ValleySlope& slope) {
+double LineSum(Rows in, int top, int x, int segments, const RidgeSlope& slope) {
   double sum = 0;
   for (int y = 0; y < segments * kSegmentPx; y++) {
     const float* at =
@@ -195,12 +195,12 @@ double LineSum(Rows in, int top, int x, int segments, const ValleySlope& slope) 
   return sum;
 }
 
-void Valleys(Rows in, int cells, int count, const ValleyLines& lines, Rows peaks) {
+void Ridges(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks) {
   for (int y = 0; y < 2 * cells; y++) std::fill_n(&At(peaks, y, 0), count, 0);
   for (int line = 0; line < cells * lines.lines_per_cell; line++) {
     for (int x = 0; x < count; x++) {
       float &dark = At(peaks, line / lines.lines_per_cell * 2, x), &bright = (&dark)[peaks.stride];
-      for (const ValleySlope* slope = lines.slopes; slope < lines.slopes + lines.slope_count; slope++) {
+      for (const RidgeSlope* slope = lines.slopes; slope < lines.slopes + lines.slope_count; slope++) {
         const auto sum = [&](int at) { return LineSum(in, line * kSegmentPx, at, lines.segments, *slope); };
         const double centre = sum(x), left = sum(x - lines.flank_px) - centre,
                      right = sum(x + lines.flank_px) - centre;

@@ -1,12 +1,10 @@
-import type { Database, Statement } from 'better-sqlite3';
+import type { Database } from 'better-sqlite3';
+import { VERDICT_COLUMNS } from './database.js';
 import type { Batch, Gap } from './records.js';
 
-const ENTRY_COLUMNS =
-  `boot_id seq part_id lot verdict reason score threshold defect_count defect_kind defect_x
-  defect_y defect_width defect_height recipe recipe_hash captured_at expires_at latency_ms detail defects`.split(
-    /\s+/,
-  );
-const NO_SEQUEL = { delivery: null, evidence: null, late_verdict: null, late_score: null };
+const ENTRY_COLUMNS = VERDICT_COLUMNS.filter(({ stage }) => stage !== 'amended').map(({ name }) => name);
+const AMENDED_COLUMNS = VERDICT_COLUMNS.filter(({ stage }) => stage === 'amended').map(({ name }) => name);
+const NO_AMENDMENT = Object.fromEntries(AMENDED_COLUMNS.map((name) => [name, null]));
 
 export function lastBootId(database: Database): number {
   return database.prepare<[], number | null>('SELECT max(boot_id) FROM boots').pluck().get() ?? 0;
@@ -20,11 +18,8 @@ interface Progress {
 }
 
 /** Writes one boot's records to one database, and records as a gap whatever it is not given. */
-export class AuditWriter {
-  private readonly statements: Record<
-    'recipe' | 'use' | 'endUse' | 'entry' | 'event' | 'sequel' | 'gap',
-    Statement
-  >;
+export class BootWriter {
+  private readonly statements;
   private progress: Progress = { seq: 0, recipeHash: '' };
 
   /** If this log takes over from a damaged one, `setAsideSeq` is this boot's last verdict in that. */
@@ -34,7 +29,7 @@ export class AuditWriter {
     station: string,
     setAsideSeq: number | undefined,
   ) {
-    const amendments = Object.keys(NO_SEQUEL).map((name) => `${name} = coalesce(@${name}, ${name})`);
+    const updates = AMENDED_COLUMNS.map((name) => `${name} = coalesce(@${name}, ${name})`);
     this.statements = {
       recipe: database.prepare('INSERT OR IGNORE INTO recipes VALUES (?, ?)'),
       use: database.prepare('REPLACE INTO recipe_uses VALUES (?, ?, NULL)'),
@@ -43,7 +38,7 @@ export class AuditWriter {
         `INSERT INTO verdicts (${ENTRY_COLUMNS.join()}) VALUES (@${ENTRY_COLUMNS.join(', @')})`,
       ),
       event: database.prepare('INSERT INTO events VALUES (NULL, @boot_id, @after_seq, @at, @kind, @details)'),
-      sequel: database.prepare(`UPDATE verdicts SET ${amendments.join()} WHERE boot_id = ? AND seq = @seq`),
+      amendment: database.prepare(`UPDATE verdicts SET ${updates.join()} WHERE boot_id = ? AND seq = @seq`),
       gap: database.prepare('INSERT INTO gaps VALUES (?, ?, ?, ?, ?)'),
     };
     this.writeAtomically = database.transaction(this.writeAtomically);
@@ -62,7 +57,7 @@ export class AuditWriter {
     this.database.prepare(`UPDATE boots SET ending = 'clean' WHERE boot_id = ?`).run(this.bootId);
   }
 
-  private readonly writeAtomically = ({ recipes, entries, events, sequels, lastSeq }: Batch): Progress => {
+  private readonly writeAtomically = ({ recipes, entries, events, amendments, lastSeq }: Batch): Progress => {
     const { statements, bootId } = this;
     let { seq, recipeHash } = this.progress;
     for (const entry of entries) {
@@ -80,7 +75,7 @@ export class AuditWriter {
     }
     this.recordGap(seq + 1, lastSeq, 'not_written');
     for (const event of events) statements.event.run(event);
-    for (const sequel of sequels) statements.sequel.run(bootId, { ...NO_SEQUEL, ...sequel });
+    for (const amendment of amendments) statements.amendment.run(bootId, { ...NO_AMENDMENT, ...amendment });
     return { seq: lastSeq, recipeHash };
   };
 

@@ -3,7 +3,7 @@ import type { Warn } from './records.js';
 
 const MB = 1e6;
 /** Set-aside logs are never deleted, and the station still needs some room to record in. */
-const LEAST_USABLE_SHARE = 0.1;
+const MIN_USABLE_FRACTION = 0.1;
 
 export interface DiskUsage {
   databaseBytes: number;
@@ -11,15 +11,15 @@ export interface DiskUsage {
   freeBytes: number;
 }
 
-/** In bytes. Fixed shares keep pictures from pushing verdicts out. */
-export interface Shares {
+/** In bytes. Fixed quotas keep pictures from pushing verdicts out. */
+export interface Quotas {
   database: number;
   wal: number;
   pictures: number;
 }
 
-export function shareBudget(budgetMb: number, setAsideBytes: number): Shares {
-  const usable = Math.max(budgetMb * MB - setAsideBytes, LEAST_USABLE_SHARE * budgetMb * MB);
+export function splitBudget(budgetMb: number, setAsideBytes: number): Quotas {
+  const usable = Math.max(budgetMb * MB - setAsideBytes, MIN_USABLE_FRACTION * budgetMb * MB);
   return { database: 0.4 * usable, wal: 0.1 * usable, pictures: 0.5 * usable };
 }
 
@@ -41,16 +41,16 @@ export class PictureRoom {
         'Damaged logs take over half of audit.budget_mb: move the set-aside folder away.',
       );
     }
-    const share = shareBudget(budget_mb, setAsideBytes).pictures;
+    const quota = splitBudget(budget_mb, setAsideBytes).pictures;
     if (freeBytes >= min_free_mb * MB) {
       this.ceilingBytes = undefined;
-      return share;
+      return quota;
     }
     this.warn(
       'disk_filling',
       `Only ${Math.floor(freeBytes / MB)} MB of the disk are free: make room, or lower audit.budget_mb.`,
     );
     this.ceilingBytes ??= databaseBytes + pictureBytes;
-    return Math.min(share, this.ceilingBytes - databaseBytes);
+    return Math.min(quota, this.ceilingBytes - databaseBytes);
   }
 }

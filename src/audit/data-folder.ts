@@ -1,18 +1,15 @@
 import {
-  closeSync,
-  constants,
   existsSync,
-  fsyncSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readFileSync,
   renameSync,
   statSync,
-  writeSync,
+  writeFileSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'better-sqlite3';
+import { syncPath } from '../platform/durable-write.js';
 import { errorCode } from '../platform/errors.js';
 import { databasePath } from './database.js';
 
@@ -48,29 +45,16 @@ export function lockFolder(dataDir: string): { close(): unknown } {
 export function claimBootId(dataDir: string, loggedBootId: number | undefined): number {
   const path = join(dataDir, 'boot-id');
   try {
-    const file = openSync(path, constants.O_RDWR | constants.O_CREAT);
-    const digits = new RegExp(`^\\d{${BOOT_ID_DIGITS}}`).exec(readFileSync(file, 'latin1'));
+    writeFileSync(path, '', { flag: 'a' });
+    const digits = new RegExp(`^\\d{${BOOT_ID_DIGITS}}`).exec(readFileSync(path, 'latin1'));
     // With both lost, the time in seconds is above any count of boots.
     const counted = digits ? Number(digits[0]) : (loggedBootId ?? Math.floor(Date.now() / 1000));
     const bootId = Math.max(counted, loggedBootId ?? 0) + 1;
-    writeSync(file, `${String(bootId).padStart(BOOT_ID_DIGITS, '0')}\n`, 0);
-    syncAndClose(file);
-    syncFolder(dataDir);
+    writeFileSync(path, `${String(bootId).padStart(BOOT_ID_DIGITS, '0')}\n`, { flag: 'r+', flush: true });
+    syncPath(dataDir);
     return bootId;
   } catch (cause) {
     throw new Error(`Cannot count this start in ${path}: ${(cause as Error).message}`, { cause });
-  }
-}
-
-export function syncFolder(path: string): void {
-  syncAndClose(openSync(path, 'r'));
-}
-
-function syncAndClose(descriptor: number): void {
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }
 

@@ -1,8 +1,12 @@
 import { join } from 'node:path';
-import type { Database } from 'better-sqlite3';
+import Sqlite, { type Database } from 'better-sqlite3';
+import { VERDICT_FIELDS } from '../contract/verdict-fields.js';
 import { errorCode } from '../platform/errors.js';
 
-/** Step N takes a log from version N to N + 1. Add steps; never change one that was released. */
+export const VERDICT_COLUMNS = VERDICT_FIELDS.filter(({ column }) => column !== null);
+const definition = ({ name, column }: (typeof VERDICT_COLUMNS)[number]) => `${name} ${String(column)}`;
+
+/** Step N takes a log from version N to N + 1. Never change a released one. A verdict's new field needs none. */
 const MIGRATIONS = [
   `CREATE TABLE boots (
      boot_id INTEGER PRIMARY KEY,
@@ -17,34 +21,7 @@ const MIGRATIONS = [
      boot_id INTEGER NOT NULL,
      seq INTEGER
    ) STRICT, WITHOUT ROWID;
-   CREATE TABLE verdicts (
-     boot_id INTEGER NOT NULL,
-     seq INTEGER NOT NULL,
-     part_id TEXT NOT NULL,
-     lot TEXT,
-     verdict TEXT NOT NULL CHECK (verdict IN ('pass', 'reject', 'error')),
-     reason TEXT NOT NULL,
-     score REAL,
-     threshold REAL,
-     defect_count INTEGER NOT NULL,
-     defect_kind TEXT,
-     defect_x REAL,
-     defect_y REAL,
-     defect_width REAL,
-     defect_height REAL,
-     recipe TEXT NOT NULL,
-     recipe_hash TEXT NOT NULL,
-     captured_at INTEGER NOT NULL,
-     expires_at INTEGER NOT NULL,
-     latency_ms REAL NOT NULL,
-     detail TEXT,
-     defects TEXT NOT NULL,
-     delivery TEXT NOT NULL DEFAULT 'unconfirmed' CHECK (delivery IN ('delivered', 'unconfirmed', 'not_sent')),
-     evidence TEXT,
-     late_verdict TEXT,
-     late_score REAL,
-     PRIMARY KEY (boot_id, seq)
-   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE verdicts (${VERDICT_COLUMNS.map(definition).join()}, PRIMARY KEY (boot_id, seq)) STRICT, WITHOUT ROWID;
    CREATE TABLE events (
      id INTEGER PRIMARY KEY,
      boot_id INTEGER NOT NULL,
@@ -75,29 +52,47 @@ export function isCorruption(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error));
 }
 
-/** Gives the log's version, which is 0 for an empty file. */
-export function prepareForReading(database: Database): number {
+function readVersion(database: Database): number {
   const version = database.pragma('user_version', { simple: true }) as number;
-  if (version > MIGRATIONS.length) {
+  if (version > MIGRATIONS.length)
     throw new Error(`it has version ${version}, and this Flawline knows up to ${MIGRATIONS.length}`);
-  }
   database.pragma(`cache_size = -${CACHE_KIB}`);
   return version;
 }
 
+function columnsOf(database: Database, table: string): string[] {
+  return database.prepare<[string], string>(`SELECT name FROM pragma_table_info(?)`).pluck().all(table);
+}
+
+/** Shows an older log in today's form, without changing it: a missing column is null, and a missing table empty. */
+export function prepareForReading(database: Database): void {
+  if (readVersion(database) === 0) throw new Error('it is empty');
+  const today = new Sqlite(':memory:').exec(MIGRATIONS.join(';'));
+  for (const table of today
+    .prepare<[], string>(`SELECT name FROM sqlite_schema WHERE type = 'table'`)
+    .pluck()
+    .all()) {
+    const stored = columnsOf(database, table);
+    const missing = columnsOf(today, table).filter((name) => !stored.includes(name));
+    const columns = [...stored, ...missing.map((name) => `NULL AS ${name}`)].join();
+    const rows = stored.length > 0 ? `FROM main.${table}` : 'WHERE 0';
+    if (missing.length > 0) database.exec(`CREATE TEMP VIEW ${table} AS SELECT ${columns} ${rows}`);
+  }
+  today.close();
+}
+
 /** Creates the log, or brings it up to date. */
 export function prepareForWriting(database: Database): void {
-  const version = prepareForReading(database);
-  if (version === 0) {
-    database.pragma(`page_size = ${PAGE_BYTES}`);
-    database.pragma('auto_vacuum = INCREMENTAL');
-  }
+  const version = readVersion(database);
+  if (version === 0) database.exec(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL`);
   database.pragma('journal_mode = WAL');
   // Commits do not wait for the disk: `WalSync` follows them.
   database.pragma('synchronous = NORMAL');
-  if (version === MIGRATIONS.length) return;
   database.transaction(() => {
     for (const step of MIGRATIONS.slice(version)) database.exec(step);
-    database.pragma(`user_version = ${MIGRATIONS.length}`);
+    if (version < MIGRATIONS.length) database.pragma(`user_version = ${MIGRATIONS.length}`);
+    const stored = columnsOf(database, 'verdicts');
+    for (const field of VERDICT_COLUMNS.filter(({ name }) => !stored.includes(name)))
+      database.exec(`ALTER TABLE verdicts ADD COLUMN ${definition(field)}`);
   })();
 }

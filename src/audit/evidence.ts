@@ -1,13 +1,14 @@
 import type { AuditConfig } from '../config/audit.js';
+import type { Position } from '../contract/events.js';
 import { encodePng } from '../imaging/files/png.js';
 import type { Frame } from '../imaging/frame.js';
-import { PictureRoom, shareBudget, type DiskUsage } from './budget.js';
-import { PictureShelf, type PictureDeletion, type PictureKind } from './picture-store.js';
+import { PictureRoom, splitBudget, type DiskUsage } from './budget.js';
+import { PictureStore, type PictureDeletion, type PictureKind } from './picture-store.js';
 import type { Warn } from './records.js';
 
 const MAX_WAITING_BYTES = 16e6;
 
-export interface EvidenceListener {
+interface EvidenceListener {
   /** `path` is relative to the data folder. */
   kept(seq: number, path: string): void;
   deleted: (deletion: PictureDeletion) => void;
@@ -17,7 +18,7 @@ export interface EvidenceListener {
 /** Keeps frames as PNG files, one at a time. When too many are waiting, the newest is not kept. */
 export class EvidenceStore {
   private readonly room: PictureRoom;
-  private shelf: PictureShelf | undefined;
+  private pictures: PictureStore | undefined;
   private limitBytes: number;
   private queue = Promise.resolve();
   private waitingBytes = 0;
@@ -25,15 +26,14 @@ export class EvidenceStore {
 
   constructor(
     private readonly dataDir: string,
-    private readonly bootId: number,
     config: AuditConfig,
     private readonly listener: EvidenceListener,
   ) {
     this.room = new PictureRoom(config, listener.warn);
-    this.limitBytes = shareBudget(config.budget_mb, 0).pictures;
+    this.limitBytes = splitBudget(config.budget_mb, 0).pictures;
   }
 
-  keep(kind: PictureKind, seq: number, frame: Frame): void {
+  keep(kind: PictureKind, position: Position, frame: Frame): void {
     // Passes leave half of the queue to the pictures that matter more.
     const isPass = kind !== 'reject' && kind !== 'fault';
     if (this.waitingBytes >= MAX_WAITING_BYTES / (isPass ? 2 : 1)) {
@@ -43,9 +43,9 @@ export class EvidenceStore {
     const bytes = frame.pixels.byteLength;
     this.waitingBytes += bytes;
     this.enqueue(
-      async (shelf) => {
+      async (pictures) => {
         const png = await encodePng(frame);
-        this.listener.kept(seq, await shelf.put(kind, { boot_id: this.bootId, seq }, png, this.limitBytes));
+        this.listener.kept(position.seq, await pictures.put(kind, position, png, this.limitBytes));
       },
       () => (this.waitingBytes -= bytes),
     );
@@ -53,11 +53,11 @@ export class EvidenceStore {
 
   /** Fits the pictures into the room that `usage` leaves them. */
   adjustTo(usage: DiskUsage): void {
-    if (this.shelf) this.limitBytes = this.room.limitBytes(usage, this.shelf.bytes);
+    if (this.pictures) this.limitBytes = this.room.limitBytes(usage, this.pictures.bytes);
     if (this.isTidying) return;
     this.isTidying = true;
     this.enqueue(
-      (shelf) => shelf.shrinkTo(this.limitBytes),
+      (pictures) => pictures.shrinkTo(this.limitBytes),
       () => (this.isTidying = false),
     );
   }
@@ -71,9 +71,11 @@ export class EvidenceStore {
     return this.queue;
   }
 
-  private enqueue(work: (shelf: PictureShelf) => Promise<void>, done: () => void): void {
+  private enqueue(work: (pictures: PictureStore) => Promise<void>, done: () => void): void {
     this.queue = this.queue
-      .then(async () => work((this.shelf ??= await PictureShelf.open(this.dataDir, this.listener.deleted))))
+      .then(async () =>
+        work((this.pictures ??= await PictureStore.open(this.dataDir, this.listener.deleted))),
+      )
       .catch((error: unknown) => this.lost((error as Error).message))
       .finally(done);
   }

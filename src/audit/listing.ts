@@ -28,12 +28,8 @@ function printable(line: string): string {
 }
 
 function row(cells: string[]): string {
-  return printable(
-    cells
-      .map((cell, index) => cell.padEnd(COLUMNS[index][1]))
-      .join('  ')
-      .trimEnd(),
-  );
+  const padded = cells.map((cell, index) => cell.padEnd(COLUMNS[index][1]));
+  return printable(padded.join('  ').trimEnd());
 }
 
 function incidentRow({ at, boot_id, kind, details }: Incident): string {

@@ -1,13 +1,15 @@
 import { existsSync, statfsSync } from 'node:fs';
 import Database from 'better-sqlite3';
+import type { StationEvent } from '../contract/events.js';
+import { syncPath } from '../platform/durable-write.js';
 import { errorCode } from '../platform/errors.js';
-import { shareBudget, type DiskUsage, type Shares } from './budget.js';
-import { claimBootId, fileBytes, setAsideBytes, setLogAside, syncFolder } from './data-folder.js';
+import { BootWriter, lastBootId } from './boot-writer.js';
+import { splitBudget, type DiskUsage, type Quotas } from './budget.js';
+import { claimBootId, fileBytes, setAsideBytes, setLogAside } from './data-folder.js';
 import { databasePath, isCorruption, PAGE_BYTES, prepareForWriting } from './database.js';
 import { Pruner } from './pruner.js';
-import { addEvent, addEvents, emptyBatch, type AuditEvent, type Batch, type Warn } from './records.js';
+import { addEvent, addEvents, emptyBatch, type Batch, type Warn } from './records.js';
 import { WalSync } from './wal-sync.js';
-import { AuditWriter, lastBootId } from './boot-writer.js';
 
 /** A check reads the whole file. Damage in a larger log is found when a write or a deletion meets it. */
 const CHECKED_AT_START_BYTES = 64e6;
@@ -25,13 +27,13 @@ export interface AuditSetup {
  * Keeps a log open and within its budget, whatever the disk does. Only the constructor throws: later
  * trouble is a warning, and a gap. Every call blocks on the disk, so this has its own process.
  */
-export class AuditKeeper {
+export class LogWriter {
   readonly bootId: number;
   private readonly path: string;
   private readonly sync: WalSync;
   private database: Database.Database | undefined;
-  private session: { writer: AuditWriter; pruner: Pruner } | undefined;
-  private shares: Shares;
+  private session: { writer: BootWriter; pruner: Pruner } | undefined;
+  private quotas: Quotas;
   /** What outlives a failed write: the events, and the recipe in use. */
   private readonly unwritten = emptyBatch(0);
   private setAsideSeq: number | undefined;
@@ -43,7 +45,7 @@ export class AuditKeeper {
   ) {
     this.path = databasePath(setup.dataDir);
     this.sync = new WalSync(`${this.path}-wal`, warn);
-    this.shares = shareBudget(setup.budgetMb, setAsideBytes(setup.dataDir));
+    this.quotas = splitBudget(setup.budgetMb, setAsideBytes(setup.dataDir));
     this.bootId = claimBootId(setup.dataDir, this.readLastBootId());
     this.write(emptyBatch(0));
   }
@@ -77,7 +79,7 @@ export class AuditKeeper {
     this.attempt(() => {
       if (!this.session) return;
       this.limitWal();
-      hasPruned = this.session.pruner.step(this.shares.database);
+      hasPruned = this.session.pruner.step(this.quotas.database);
       if (hasPruned) this.sync.committed();
     });
     return hasPruned;
@@ -104,7 +106,7 @@ export class AuditKeeper {
         setAsideBytes: setAsideBytes(dataDir),
         freeBytes: bavail * bsize,
       };
-      this.shares = shareBudget(budgetMb, usage.setAsideBytes);
+      this.quotas = splitBudget(budgetMb, usage.setAsideBytes);
     });
     return usage;
   }
@@ -145,19 +147,19 @@ export class AuditKeeper {
       if (finding !== 'ok') throw new Database.SqliteError(finding, 'SQLITE_CORRUPT');
     }
     this.isChecked = true;
-    const checkpointBytes = Math.ceil(Math.min(CHECKPOINT_BYTES, this.shares.wal / 3));
+    const checkpointBytes = Math.ceil(Math.min(CHECKPOINT_BYTES, this.quotas.wal / 3));
     database.pragma(`wal_autocheckpoint = ${Math.ceil(checkpointBytes / PAGE_BYTES)}`);
     database.pragma(`journal_size_limit = ${2 * checkpointBytes}`);
     return database;
   }
 
-  private connect(): NonNullable<AuditKeeper['session']> {
+  private connect(): NonNullable<LogWriter['session']> {
     if (this.session) return this.session;
     const { dataDir, station } = this.setup;
     const database = this.open();
-    syncFolder(dataDir);
-    const pruner = new Pruner(database, dataDir, (deletion) => this.note('records_deleted', { ...deletion }));
-    this.session = { pruner, writer: new AuditWriter(database, this.bootId, station, this.setAsideSeq) };
+    syncPath(dataDir);
+    const pruner = new Pruner(database, dataDir, (deletion) => this.note('records_deleted', deletion));
+    this.session = { pruner, writer: new BootWriter(database, this.bootId, station, this.setAsideSeq) };
     this.setAsideSeq = undefined;
     return this.session;
   }
@@ -169,7 +171,7 @@ export class AuditKeeper {
 
   /** Another program's open read keeps the WAL from starting over, and it would grow without end. */
   private limitWal(): void {
-    if (fileBytes(`${this.path}-wal`) <= this.shares.wal) return;
+    if (fileBytes(`${this.path}-wal`) <= this.quotas.wal) return;
     this.database?.pragma('busy_timeout = 0');
     const isBusy = this.database?.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
     this.database?.pragma(`busy_timeout = ${BUSY_WAIT_MS}`);
@@ -203,7 +205,7 @@ export class AuditKeeper {
     );
   }
 
-  private note(kind: string, details: AuditEvent['details']): void {
-    addEvent(this.unwritten, this.bootId, kind, details);
+  private note(...event: StationEvent): void {
+    addEvent(this.unwritten, this.bootId, event);
   }
 }

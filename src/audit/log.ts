@@ -1,18 +1,21 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import type { StationEvent } from '../contract/events.js';
+import { coalesce } from '../platform/coalesce.js';
+import { connectRpc } from '../platform/rpc.js';
 import type { Recipe } from '../recipes/recipe.js';
 import type { DiskUsage } from './budget.js';
+import type { LogFunctions, LogReports } from './log-process.js';
 import type { AuditSetup } from './log-writer.js';
-import { addEvent, emptyBatch, type AuditEntry, type AuditEvent, type Sequel, type Warn } from './records.js';
-import type { AuditGreeting, AuditMessage, AuditRequest } from './log-process.js';
+import { addEvent, emptyBatch, type Amendment, type AuditEntry, type Warn } from './records.js';
 
 /** Beyond this many, a stalled disk loses verdicts, and the log shows a gap. */
 const MAX_WAITING = 10_000;
-/** Sequels ride with the next verdict if one comes this soon, which halves the number of commits. */
-const SEQUEL_DELAY_MS = 100;
+/** Amendments are written with the next verdict if one comes this soon, which halves the number of commits. */
+const AMENDMENT_DELAY_MS = 100;
 const STALLED_MS = 2000;
 
-export interface AuditListener {
+interface AuditListener {
   /** The attempt to write every entry up to `seq` is over. */
   written(seq: number): void;
   /** Twice a second. */
@@ -22,56 +25,50 @@ export interface AuditListener {
 
 /** The running station's end of the audit log. No call waits for the disk. */
 export class AuditLog {
+  private readonly child = fork(new URL('./log-process.js', import.meta.url), {
+    serialization: 'advanced',
+    execArgv: ['--max-semi-space-size=1'],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    // Out of reach of the terminal's Ctrl-C.
+    detached: true,
+  });
+  private readonly exited = once(this.child, 'exit');
+  private readonly writer = connectRpc<LogFunctions>(this.child, (message) => this.child.send(message), {
+    report: (warnings, usage) => {
+      this.silence?.refresh();
+      if (usage) this.listener.measured(usage);
+      for (const warning of warnings) this.listener.warn(...warning);
+    },
+  } satisfies LogReports);
+  private bootId = 0;
   private waiting = emptyBatch(0);
-  private hasWaiting = false;
-  private isClosing = false;
-  /** Callers of `flush`. The first list exists while a batch is with the keeper. */
-  private awaitingSent: (() => void)[] | undefined;
-  private readonly awaitingNext: (() => void)[] = [];
-  private sequelTimer: NodeJS.Timeout | undefined;
+  private isOpen = false;
+  private silence: NodeJS.Timeout | undefined;
+  private amendmentTimer: NodeJS.Timeout | undefined;
   private recipeHash = '';
 
-  private constructor(
-    private readonly keeper: ChildProcess,
-    private readonly closed: Promise<unknown>,
-    readonly bootId: number,
-  ) {}
-
-  static async open(setup: AuditSetup): Promise<AuditLog> {
-    const keeper = fork(new URL('./log-process.js', import.meta.url), [JSON.stringify(setup)], {
-      serialization: 'advanced',
-      execArgv: ['--max-semi-space-size=1'],
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      // Out of reach of the terminal's Ctrl-C.
-      detached: true,
+  constructor(private readonly listener: AuditListener) {
+    this.child.on('exit', (code, signal) => {
+      clearInterval(this.silence);
+      const error = new Error(`The audit log's process ended with ${String(signal ?? code)}.`);
+      // The folder's lock went with it, so the station must start afresh.
+      if (this.isOpen) throw error;
+      this.writer.$close(error);
     });
-    const closed = once(keeper, 'close');
-    const [greeting] = (await Promise.race([
-      once(keeper, 'message'),
-      closed.then(() => [{ refusal: "The audit log's process ended as it started." }]),
-    ])) as [AuditGreeting];
-    if ('bootId' in greeting) return new AuditLog(keeper, closed, greeting.bootId);
-    await closed;
-    throw new Error(greeting.refusal);
   }
 
-  /** Call this once, before anything is appended. */
-  listen(listener: AuditListener): void {
-    const silence = setInterval(() => listener.warn('disk_slow', 'The disk does not answer.'), STALLED_MS);
-    this.keeper.on('exit', (code, signal) => {
-      clearInterval(silence);
-      // The folder's lock went with it, so the station must start afresh.
-      if (!this.isClosing) throw new Error(`The audit log's process ended with ${String(signal ?? code)}.`);
+  /** Gives the boot's id. */
+  async open(setup: AuditSetup): Promise<number> {
+    this.bootId = await this.writer.open(setup).catch(async (error: unknown) => {
+      await this.endProcess();
+      throw error;
     });
-    this.keeper.on('message', (message: AuditMessage) => {
-      silence.refresh();
-      if ('usage' in message) listener.measured(message.usage);
-      else if ('warning' in message) listener.warn(message.warning, message.detail);
-      else {
-        this.batchAnswered();
-        listener.written(message.writtenSeq);
-      }
-    });
+    this.isOpen = true;
+    this.silence = setInterval(
+      () => this.listener.warn('disk_slow', 'The disk does not answer.'),
+      STALLED_MS,
+    );
+    return this.bootId;
   }
 
   append(entry: AuditEntry, { hash, bytes }: Pick<Recipe, 'hash' | 'bytes'>): void {
@@ -81,50 +78,42 @@ export class AuditLog {
     if (hash !== this.recipeHash) waiting.recipes.set(hash, bytes);
     this.recipeHash = hash;
     waiting.entries.push(entry);
-    this.writeSoon();
+    void this.flush();
   }
 
-  note(kind: string, details: AuditEvent['details']): void {
-    addEvent(this.waiting, this.bootId, kind, details);
-    this.writeSoon();
+  note(...event: StationEvent): void {
+    addEvent(this.waiting, this.bootId, event);
+    void this.flush();
   }
 
-  amend(seq: number, sequel: Partial<Sequel>): void {
-    if (this.waiting.sequels.length >= 2 * MAX_WAITING) return;
-    this.waiting.sequels.push({ seq, ...sequel });
-    this.sequelTimer ??= setTimeout(() => this.writeSoon(), SEQUEL_DELAY_MS);
+  amend(seq: number, amendment: Partial<Amendment>): void {
+    if (this.waiting.amendments.length >= 2 * MAX_WAITING) return;
+    this.waiting.amendments.push({ seq, ...amendment });
+    this.amendmentTimer ??= setTimeout(() => void this.flush(), AMENDMENT_DELAY_MS);
   }
 
-  /** Resolves when the attempt to write everything so far is over. */
-  flush(): Promise<void> {
-    return new Promise((resolve) => {
-      this.awaitingNext.push(resolve);
-      this.writeSoon();
-    });
-  }
+  /** Resolves when the attempt to write everything so far is over. A slower disk gets fewer, larger batches. */
+  readonly flush = coalesce(async () => {
+    const batch = this.waiting;
+    this.waiting = emptyBatch(batch.lastSeq);
+    clearTimeout(this.amendmentTimer);
+    this.amendmentTimer = undefined;
+    if (!this.isOpen) return;
+    await this.writer.write(batch);
+    this.silence?.refresh();
+    this.listener.written(batch.lastSeq);
+  });
 
   /** Writes what is waiting, and marks the boot as cleanly ended. */
   async close(): Promise<void> {
     await this.flush();
-    this.isClosing = true;
-    this.keeper.send('close' satisfies AuditRequest);
-    await this.closed;
+    this.isOpen = false;
+    await this.writer.close();
+    await this.endProcess();
   }
 
-  /** One batch is with the keeper at a time; the next grows meanwhile, so a slower disk gets fewer commits. */
-  private writeSoon(): void {
-    this.hasWaiting = this.awaitingSent !== undefined;
-    if (this.hasWaiting) return;
-    clearTimeout(this.sequelTimer);
-    this.sequelTimer = undefined;
-    if (!this.isClosing) this.keeper.send(this.waiting satisfies AuditRequest);
-    this.waiting = emptyBatch(this.waiting.lastSeq);
-    this.awaitingSent = this.awaitingNext.splice(0);
-  }
-
-  private batchAnswered(): void {
-    for (const resolve of this.awaitingSent ?? []) resolve();
-    this.awaitingSent = undefined;
-    if (this.hasWaiting) this.writeSoon();
+  private async endProcess(): Promise<void> {
+    if (this.child.connected) this.child.disconnect();
+    await this.exited;
   }
 }

@@ -1,18 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from 'better-sqlite3';
+import type { Position } from '../contract/events.js';
 import { PAGE_BYTES } from './database.js';
-import { BEGINNING, isBefore, type Position } from './records.js';
+import { BEGINNING, isBefore } from './records.js';
 
 /** A step is short, because verdicts wait behind it. */
 const STEP_ROWS = 100;
 const STEP_PAGES = 64;
-/** A round of deletions starts and ends at these parts of the limit. The rest is room for what comes meanwhile. */
-const START_SHARE = 0.95;
-const END_SHARE = 0.92;
+/** A round of deletions starts and ends at these fractions of the limit. The rest is room for what comes meanwhile. */
+const START_FRACTION = 0.95;
+const END_FRACTION = 0.92;
 const UP_TO = '<= (@boot_id, @seq)';
 
-export interface Deletion {
+interface Deletion {
   verdicts: number;
   events: number;
   recipes: number;
@@ -79,7 +80,7 @@ export class Pruner {
       return true;
     }
     const { round } = this;
-    if ((pages - freePages) * PAGE_BYTES > (round ? END_SHARE : START_SHARE) * limitBytes) {
+    if ((pages - freePages) * PAGE_BYTES > (round ? END_FRACTION : START_FRACTION) * limitBytes) {
       const next = this.database.transaction(() => this.deleteOldest(round))();
       if (next) {
         this.round = next;

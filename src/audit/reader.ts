@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { loadSqlite } from '../platform/sqlite.js';
+import type { Position } from '../contract/events.js';
+import type { Defect, Verdict } from '../contract/verdict.js';
 import { readImage } from '../imaging/files/read.js';
 import type { Frame } from '../imaging/frame.js';
-import type { Defect, Verdict } from '../inspection/result.js';
+import { loadSqlite } from '../platform/sqlite.js';
 import { databasePath, prepareForReading } from './database.js';
 import {
   BEGINNING,
@@ -13,7 +14,6 @@ import {
   type AuditEvent,
   type AuditRecord,
   type Gap,
-  type Position,
   type StoredEvent,
 } from './records.js';
 
@@ -70,7 +70,7 @@ export class AuditReader {
     let database: Database.Database | undefined;
     try {
       this.database = database = new Database(path, { readonly: true });
-      if (prepareForReading(database) === 0) throw new Error('it is empty');
+      prepareForReading(database);
     } catch (cause) {
       database?.close();
       throw new Error(`Cannot open the audit log ${path}: ${(cause as Error).message}`, { cause });

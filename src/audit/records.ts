@@ -1,19 +1,8 @@
-import type { Defect, Verdict } from '../inspection/result.js';
-import type { Delivery, VerdictRecord } from '../contract/verdict-fields.js';
-
-export const AUDIT_WARNINGS = [
-  'audit_failing',
-  'audit_set_aside',
-  'disk_filling',
-  'disk_slow',
-  'evidence_lost',
-] as const;
-export type AuditWarning = (typeof AUDIT_WARNINGS)[number];
+import type { Position, StationEvent } from '../contract/events.js';
+import type { AuditWarning } from '../contract/state.js';
+import type { FieldsAt } from '../contract/verdict-fields.js';
 
 export type Warn = (warning: AuditWarning, detail: string) => void;
-
-/** A verdict's place in the log. The wall clock jumps, so it orders nothing. */
-export type Position = Pick<VerdictRecord, 'boot_id' | 'seq'>;
 
 export const BEGINNING: Position = { boot_id: 0, seq: 0 };
 
@@ -26,24 +15,12 @@ export function isBefore(one: Position, other: Position): boolean {
 }
 
 /** What is known when a part is settled. */
-export interface AuditEntry extends VerdictRecord {
-  detail: string | null;
-  defects: Defect[];
-}
-
+export type AuditEntry = FieldsAt<'sent' | 'logged'>;
 /** What is learnt afterwards. The verdict itself never changes. */
-export interface Sequel {
-  delivery: Delivery;
-  /** The kept frame, relative to the data folder. */
-  evidence: string | null;
-  /** The result of an inspection that ended after the deadline. */
-  late_verdict: Verdict | null;
-  late_score: number | null;
-}
+export type Amendment = FieldsAt<'amended'>;
+export type AuditRecord = AuditEntry & Amendment;
 
-export type AuditRecord = AuditEntry & Sequel;
-
-/** Something that happened between two verdicts. */
+/** A `StationEvent` of this release or an earlier one. */
 export interface AuditEvent {
   boot_id: number;
   after_seq: number;
@@ -71,7 +48,7 @@ export interface Batch {
   recipes: Map<string, Uint8Array>;
   entries: AuditEntry[];
   events: StoredEvent[];
-  sequels: (Partial<Sequel> & { seq: number })[];
+  amendments: (Partial<Amendment> & { seq: number })[];
   /** The newest verdict so far, even if there was no room for it among the entries. */
   lastSeq: number;
   /** How many events there was no room for. */
@@ -79,14 +56,14 @@ export interface Batch {
 }
 
 export function emptyBatch(lastSeq: number): Batch {
-  return { recipes: new Map(), entries: [], events: [], sequels: [], lastSeq, lostEvents: 0 };
+  return { recipes: new Map(), entries: [], events: [], amendments: [], lastSeq, lostEvents: 0 };
 }
 
 /** Beyond this many that wait for the disk, events are only counted. */
 const MAX_WAITING_EVENTS = 1000;
 const MAX_DETAILS_CHARS = 8000;
 
-export function addEvent(batch: Batch, boot_id: number, kind: string, details: AuditEvent['details']): void {
+export function addEvent(batch: Batch, boot_id: number, [kind, details]: StationEvent): void {
   const whole = JSON.stringify(details);
   const text =
     whole.length > MAX_DETAILS_CHARS ? JSON.stringify({ cut: whole.slice(0, MAX_DETAILS_CHARS) }) : whole;

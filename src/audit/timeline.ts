@@ -1,4 +1,5 @@
-import { comparePositions, type AuditEvent, type AuditRecord, type Gap, type Position } from './records.js';
+import type { Position } from '../contract/events.js';
+import { comparePositions, type AuditEvent, type AuditRecord, type Gap } from './records.js';
 
 /** An event, or a gap, which has no time, the kind `gap` and its fields as details. */
 export type Incident = Omit<AuditEvent, 'at'> & { at: number | null };

@@ -7,6 +7,7 @@ import { AuditReader, type AuditFilter } from '../audit/reader.js';
 import { replay } from '../audit/replay.js';
 import { fromFirstVerdict, incidents, interleave } from '../audit/timeline.js';
 import { loadConfig } from '../config/load.js';
+import { DEFECT_KINDS, VERDICTS } from '../contract/verdict.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { leaveCtrlCToTheSystem } from './endings.js';
 import { examples } from './help.js';
@@ -14,6 +15,7 @@ import { configOption, integerBetween } from './options.js';
 import { progress } from './progress.js';
 
 const EXIT_CHANGED = 1;
+const PART_FILTERS = ['verdict', 'kind', 'part', 'lot', 'judgedBy', 'last'];
 /** Stdout stays open for whatever follows. */
 const KEEP_OPEN = { end: false };
 
@@ -52,8 +54,8 @@ function subcommand(name: string, description: string): Command {
     .addOption(configOption())
     .option('--since <time>', 'only from this time on; local, unless it names a zone', epochMs)
     .option('--until <time>', 'only before this time', epochMs)
-    .addOption(new Option('--verdict <verdict>', 'only these').choices(['pass', 'reject', 'error']))
-    .addOption(new Option('--kind <kind>', 'only with such a defect').choices(['crack', 'spot', 'area']))
+    .addOption(new Option('--verdict <verdict>', 'only these').choices(VERDICTS))
+    .addOption(new Option('--kind <kind>', 'only with such a defect').choices(DEFECT_KINDS))
     .option('--part <id>', 'only this part')
     .option('--lot <lot>', 'only this lot')
     .option('--judged-by <recipe>', 'only verdicts of the recipe with this name or hash')
@@ -110,16 +112,7 @@ subcommand('list', 'print the log, oldest first')
 
 subcommand('export', 'write the verdicts to stdout, for a spreadsheet or another program')
   .addOption(new Option('--format <format>', 'CSV or JSON lines').choices(['csv', 'jsonl']).default('csv'))
-  .addOption(
-    new Option('--events', 'write the events and gaps instead').conflicts([
-      'verdict',
-      'kind',
-      'part',
-      'lot',
-      'judgedBy',
-      'last',
-    ]),
-  )
+  .addOption(new Option('--events', 'write the events and gaps instead').conflicts(PART_FILTERS))
   .addHelpText(
     'after',
     examples({

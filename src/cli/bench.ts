@@ -48,21 +48,12 @@ export const benchCommand = new Command('bench')
       await heedCtrlC();
     }
     const { width, height } = frame;
-    const [medianMs, p99Ms, set] = [median(timesMs), quantile(timesMs, 0.99), instructionSets()[0]];
-    console.log(
-      flags.json
-        ? JSON.stringify({
-            method: model.method,
-            width,
-            height,
-            threads,
-            runs,
-            instruction_set: set,
-            verdict,
-            median_ms: medianMs,
-            p99_ms: p99Ms,
-          })
-        : `${model.method}, ${width}x${height}, ${set}, threads: ${threads}\n` +
-            `median ${medianMs.toFixed(2)} ms (${Math.round(1000 / medianMs)} frames a second), p99 ${p99Ms.toFixed(2)} ms`,
-    );
+    const { method } = model;
+    const [set] = instructionSets();
+    const times = { median_ms: median(timesMs), p99_ms: quantile(timesMs, 0.99) };
+    const json = { method, width, height, threads, runs, instruction_set: set, verdict, ...times };
+    const text =
+      `${method}, ${width}x${height}, ${set}, threads: ${threads}\n` +
+      `median ${times.median_ms.toFixed(2)} ms (${Math.round(1000 / times.median_ms)} frames a second), p99 ${times.p99_ms.toFixed(2)} ms`;
+    console.log(flags.json ? JSON.stringify(json) : text);
   });

@@ -3,7 +3,8 @@ import { progress } from './progress.js';
 
 export const EXIT_ERROR = 2;
 /** What a shell reports for SIGINT and SIGPIPE. Neither can be taken for "all passed". */
-const [EXIT_INTERRUPTED, EXIT_CLOSED_PIPE] = [130, 141];
+const EXIT_INTERRUPTED = 130;
+const EXIT_CLOSED_PIPE = 141;
 const HEED_EVERY_MS = 100;
 
 function interrupt(): void {

@@ -1,9 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { Inspector } from '../inspection/inspector.js';
 import { listTestImages, trainingFolder } from '../quality/evaluation/dataset.js';
 import { evaluate } from '../quality/evaluation/evaluate.js';
 import { summaryJson, summaryText } from '../quality/evaluation/summary.js';
-import { Inspector } from '../inspection/inspector.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
 import { learnFolders } from './learn.js';

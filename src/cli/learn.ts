@@ -1,25 +1,25 @@
 import { LIKELY_BITS } from '../imaging/files/depth.js';
-import { surveyFolders } from '../imaging/files/training-folders.js';
-import type { Progress } from '../inspection/training/training-set.js';
+import { openTrainingFolders } from '../imaging/files/training-folders.js';
 import type { TrainingOptions } from '../inspection/training/options.js';
 import { train } from '../inspection/training/train.js';
+import type { Progress } from '../inspection/training/training-set.js';
 import { progress } from './progress.js';
 import type { TrainingFlags } from './training-options.js';
 
 /** Training visits the images out of order, so its own count would jump about. */
 function countingSteps(): Progress {
-  let [current, step, done] = ['', 0, 0];
+  let last = { stage: '', step: 0, done: 0 };
   return (stage, _, total) => {
-    if (stage !== current || done === total) [current, step, done] = [stage, step + 1, 0];
-    progress.show(`Step ${step}, ${stage.toLowerCase()}`, ++done, total);
+    if (stage !== last.stage || last.done === total) last = { stage, step: last.step + 1, done: 0 };
+    progress.show(`Step ${last.step}, ${stage.toLowerCase()}`, ++last.done, total);
   };
 }
 
 /** Trains on these folders, for `train` and `eval`. Unreadable files are reported at once, and left out. */
 export async function learnFolders(folders: string[], flags: TrainingFlags, options: TrainingOptions) {
   const problems: string[] = [];
-  const survey = (some: string[], bits: number | undefined) =>
-    surveyFolders(some, {
+  const open = (some: string[], bits: number | undefined) =>
+    openTrainingFolders(some, {
       bits,
       onProblem(message) {
         problems.push(message);
@@ -27,7 +27,7 @@ export async function learnFolders(folders: string[], flags: TrainingFlags, opti
       },
       onProgress: (done, total) => progress.show('Checking the files', done, total),
     });
-  const good = await survey(folders, flags.bits);
+  const good = await open(folders, flags.bits);
   if (good.bits !== flags.bits) {
     progress.warn(
       `The images use only the low ${good.bits ?? 16} of their 16 bits, so that is taken as the camera's depth. If it has more, give --bits.`,
@@ -35,7 +35,7 @@ export async function learnFolders(folders: string[], flags: TrainingFlags, opti
   }
   // Dark frames must not choose a depth of their own.
   const reference = async (folder?: string) =>
-    folder === undefined ? undefined : survey([folder], good.bits ?? 16);
+    folder === undefined ? undefined : open([folder], good.bits ?? 16);
   const references = { dark: await reference(flags.dark), flat: await reference(flags.flat) };
   const { model, report } = await train(good, { ...options, ...references }, countingSteps());
   progress.end();

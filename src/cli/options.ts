@@ -1,19 +1,19 @@
 import { InvalidArgumentError, Option } from 'commander';
 
-/** A parser for an option that takes a number from `least` to `most`. */
-export function numberBetween(least: number, most: number): (text: string) => number {
+/** A parser for an option that takes a number from `min` to `max`. */
+export function numberBetween(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = Number(text);
-    if (text.trim() === '' || !(value >= least && value <= most)) {
-      throw new InvalidArgumentError(`Expected a number from ${least} to ${most}.`);
+    if (text.trim() === '' || !(value >= min && value <= max)) {
+      throw new InvalidArgumentError(`Expected a number from ${min} to ${max}.`);
     }
     return value;
   };
 }
 
-export function integerBetween(least: number, most: number): (text: string) => number {
+export function integerBetween(min: number, max: number): (text: string) => number {
   return (text) => {
-    const value = numberBetween(least, most)(text);
+    const value = numberBetween(min, max)(text);
     if (!Number.isInteger(value)) throw new InvalidArgumentError('Expected a whole number.');
     return value;
   };

@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { readImage } from '../imaging/files/read.js';
-import { fromScore } from '../inspection/fusion.js';
+import { valueAtPx } from '../imaging/grid.js';
+import { DETECTORS } from '../inspection/detectors/table.js';
 import { Inspector } from '../inspection/inspector.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
@@ -37,13 +38,12 @@ export const profileCommand = new Command('profile')
     }
     const { map, reason } = new Inspector(model).inspect(frame);
     if (!map) throw new Error(`${image} cannot be inspected with this recipe (${reason}).`);
-    const withCta = model.method === 'anisotropy';
+    const columnsOf = (score: number) => ({ score, ...DETECTORS[model.method].profile?.(score, model) });
     const lines = Array.from({ length: row === undefined ? frame.height : frame.width }, (_, position) => {
       const [x, y] = [column ?? position, row ?? position];
-      const score = map.values[Math.floor(y / map.cellPx) * map.columns + Math.floor(x / map.cellPx)];
-      const logRatio = fromScore(score, model.layers[0]);
-      const values = withCta ? [score, logRatio, -Math.expm1(-logRatio)] : [score];
+      const score = valueAtPx(map, x, y);
+      const values = Object.values(columnsOf(score));
       return [x, y, ...values.map((value) => (score > 0 ? Number(value.toPrecision(6)) : ''))].join();
     });
-    console.log([`x,y,score${withCta ? ',log_ratio,cta' : ''}`, ...lines].join('\n'));
+    console.log([['x', 'y', ...Object.keys(columnsOf(0))].join(), ...lines].join('\n'));
   });

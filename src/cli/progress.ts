@@ -30,14 +30,16 @@ export class ProgressLine {
       this.#stage = { name, startMs: nowMs, doneAtStart: done };
     this.#done = done;
     if (this.#isShown && nowMs - this.#drawnMs < REDRAW_MS) return;
-    const [spentMs, timed] = [nowMs - this.#stage.startMs, done - this.#stage.doneAtStart];
+    const spentMs = nowMs - this.#stage.startMs;
+    const timed = done - this.#stage.doneAtStart;
     const known = spentMs >= ESTIMATE_AFTER_MS && timed > 0 && done < total;
     const left = known ? `, ${duration((spentMs / timed) * (total - done))} left` : '';
     const bar = '#'.repeat(BAR_CELLS * Math.min(done / total, 1)).padEnd(BAR_CELLS, '-');
     // A line that wraps could not be erased.
     const line = `[${bar}] ${name}: ${done} of ${total}${left}`.slice(0, (this.terminal.columns || 80) - 1);
     this.terminal.write(ERASE_LINE + line);
-    [this.#drawnMs, this.#isShown] = [nowMs, true];
+    this.#drawnMs = nowMs;
+    this.#isShown = true;
   }
 
   /** Erases the line, until the next `show`. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Command } from 'commander';
 import { loadConfig } from '../config/load.js';
+import { Console } from '../console/console.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { recipePath } from '../recipes/store.js';
 import { createSource } from '../sources/table.js';
@@ -27,7 +28,7 @@ export const runCommand = new Command('run')
       source: createSource(config.source, recipe?.model.fileBits),
       log: createLog('info'),
     });
-    await station.start();
+    await station.start(config.console.enabled ? await Console.create(station) : undefined);
     if (!stopping.aborted) await once(stopping, 'abort');
     await station.stop();
   });

@@ -29,7 +29,8 @@ async function goodFolders(dirs: string[], { config, frames, output }: Flags): P
     return dirs;
   }
   if (dirs.length > 1) throw new Error('Name one folder to record into.');
-  const [{ source }, folder] = [await loadConfig(config), dirs.at(0) ?? `${output}.frames`];
+  const { source } = await loadConfig(config);
+  const folder = dirs.at(0) ?? `${output}.frames`;
   console.error(`Recording good material into ${folder}`);
   const total = frames ?? DEFAULT_FRAMES;
   await recordFrames(source, folder, total, (done) => progress.show('Recording', done, total));
@@ -49,7 +50,7 @@ function reportFields(report: TrainingReport) {
     suspects: report.suspects.map(({ name, reason }) => ({ file: name, reason })),
     independent_images: report.independentFrames,
     false_reject_rate: report.falseRejectRate,
-    rejected_share: report.rejectedShare,
+    rejected_share: report.rejectedFraction,
     supported_rate: report.supportedRate,
     more_images: report.moreFrames,
     dead_pixels: report.deadPixels,
@@ -87,20 +88,9 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     const { model, report, problems } = await learnFolders(await goodFolders(dirs, flags), flags, options);
     const { hash } = await writeRecipe(flags.output, model);
     const { method, threshold, fileBits: bits = null } = model;
+    const json = { file: flags.output, hash, method, threshold, bits, ...reportFields(report), problems };
+    const headline = `Wrote ${flags.output} (${hash}): ${method}, threshold ${threshold.toPrecision(4)}.`;
     console.log(
-      flags.json
-        ? JSON.stringify({
-            file: flags.output,
-            hash,
-            method,
-            threshold,
-            bits,
-            ...reportFields(report),
-            problems,
-          })
-        : [
-            `Wrote ${flags.output} (${hash}): ${method}, threshold ${threshold.toPrecision(4)}.`,
-            ...explainTraining(report, flags.fps),
-          ].join('\n'),
+      flags.json ? JSON.stringify(json) : [headline, ...explainTraining(report, flags.fps)].join('\n'),
     );
   });

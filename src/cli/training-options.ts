@@ -1,19 +1,22 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { readImage } from '../imaging/files/read.js';
 import type { Box } from '../imaging/frame.js';
-import { DETECTORS } from '../inspection/detectors/table.js';
-import { FEATURE_SETS } from '../inspection/detectors/eigenfilter/index.js';
+import {
+  DEFAULT_METHOD,
+  METHOD_OPTIONS,
+  METHODS,
+  parseMethodOptions,
+} from '../inspection/detectors/table.js';
 import type { TrainingOptions } from '../inspection/training/options.js';
 import { integerBetween, numberBetween } from './options.js';
 
+/** The detectors' own options come besides these. */
 export interface TrainingFlags extends Pick<
   TrainingOptions,
-  'method' | 'falseRejectRate' | 'features' | 'windowTail' | 'density' | 'sigmas' | 'mmPerPx' | 'minDefectPx'
+  'method' | 'falseRejectRate' | 'mmPerPx' | 'minDefectPx'
 > {
   falseAlarmsPerHour?: number;
   fps?: number;
-  window?: number;
-  step?: number;
   bits?: number;
   dark?: string;
   flat?: string;
@@ -23,6 +26,8 @@ export interface TrainingFlags extends Pick<
   minDefectMm?: number;
 }
 
+const attributeOf = (flag: string) => new Option(flag).attributeName();
+
 function parseArea(text: string, earlier: Box[] = []): Box[] {
   const parts = text.split(',');
   if (parts.length !== 4) throw new InvalidArgumentError('Expected x,y,width,height in pixels.');
@@ -30,49 +35,33 @@ function parseArea(text: string, earlier: Box[] = []): Box[] {
   return [...earlier, { x, y, width, height }];
 }
 
-function parseSigmas(text: string): TrainingOptions['sigmas'] {
-  const [high, low, ...more] = text.split(',').map(numberBetween(1, 1e6));
-  if (more.length > 0 || !(low <= high))
-    throw new InvalidArgumentError('Expected high,low, the second no larger than the first.');
-  return { high, low };
+/** One option for each flag, which says what it means to each method that has it. */
+function optionsOfMethods(setThreshold: boolean): Option[] {
+  const chosen = METHOD_OPTIONS.filter(({ setsThreshold = false }) => setsThreshold === setThreshold);
+  return [...new Set(chosen.map(({ flag }) => flag))].map((flag) => {
+    const offers = chosen.filter((option) => option.flag === flag);
+    return new Option(flag, offers.map(({ method, description }) => `${method}: ${description}`).join('; '));
+  });
 }
 
-const THRESHOLDS = ['falseRejectRate', 'falseAlarmsPerHour', 'windowTail', 'sigmas'];
-
-function threshold(flags: string, description: string, parse: (text: string) => unknown): Option {
-  const option = new Option(flags, description).argParser(parse);
-  return option.conflicts(THRESHOLDS.filter((name) => name !== option.attributeName()));
-}
-
-/** The options that `train` and `eval` share. */
+/** The options that `train` and `eval` have in common. */
 export function withTrainingOptions(command: Command): Command {
-  return command
-    .optionsGroup('Threshold:')
-    .addOption(
-      threshold(
-        '--false-reject-rate <share>',
-        'share of good parts that may be rejected (default: 0.01)',
-        numberBetween(1e-9, 0.5),
-      ),
-    )
-    .addOption(
-      threshold(
-        '--false-alarms-per-hour <n>',
-        'the same for a continuous web; needs --fps',
-        numberBetween(1e-3, 1e6),
-      ),
-    )
+  const thresholds = [
+    new Option('--false-reject-rate <rate>', 'fraction of good parts to reject (default: 0.01)').argParser(
+      numberBetween(1e-9, 0.5),
+    ),
+    new Option('--false-alarms-per-hour <n>', 'the same for a continuous web; needs --fps').argParser(
+      numberBetween(1e-3, 1e6),
+    ),
+    ...optionsOfMethods(true),
+  ];
+  command.optionsGroup('Threshold:');
+  for (const option of thresholds) {
+    const others = thresholds.filter((other) => other !== option);
+    command.addOption(option.conflicts(others.map((other) => other.attributeName())));
+  }
+  command
     .option('--fps <n>', "the line's frames a second", numberBetween(0.001, 10_000))
-    .addOption(
-      threshold(
-        '--window-tail <p>',
-        "eigenfilter: the paper's chi-square tail for each window",
-        numberBetween(1e-300, 0.5),
-      ),
-    )
-    .addOption(
-      threshold('--sigmas <high,low>', "anisotropy: the paper's two thresholds, in deviations", parseSigmas),
-    )
     .optionsGroup('Area and size:')
     .option('--area <x,y,width,height>', 'inspect only this rectangle; repeat for several', parseArea)
     .addOption(new Option('--mask <image>', 'inspect only where this image is white').conflicts('area'))
@@ -86,25 +75,10 @@ export function withTrainingOptions(command: Command): Command {
     )
     .optionsGroup('Method:')
     .addOption(
-      new Option('--method <name>', 'how defects are found (default: combined)').choices(
-        Object.keys(DETECTORS),
-      ),
-    )
-    .addOption(
-      new Option('--features <set>', 'eigenfilter: the local operator').choices(Object.keys(FEATURE_SETS)),
-    )
-    .option('--window <px>', 'eigenfilter: side of the sliding window (default: 32)', integerBetween(2, 512))
-    .option(
-      '--step <px>',
-      'eigenfilter, anisotropy: distance between windows (default: 4)',
-      integerBetween(1, 512),
-    )
-    .addOption(
-      new Option('--density <kind>', 'anisotropy: the model of good material').choices([
-        'gaussian',
-        'parzen',
-      ]),
-    )
+      new Option('--method <name>', `how defects are found (default: ${DEFAULT_METHOD})`).choices(METHODS),
+    );
+  for (const option of optionsOfMethods(false)) command.addOption(option);
+  return command
     .option('--dark <dir>', 'frames taken with the lens covered')
     .option('--flat <dir>', 'frames of a blank, even surface')
     .optionsGroup('Options:');
@@ -129,16 +103,16 @@ function minDefectPx({ minDefectPx, minDefectMm, mmPerPx }: TrainingFlags): numb
 }
 
 export async function trainingOptions(flags: TrainingFlags): Promise<TrainingOptions> {
-  const { method, features, windowTail, density, sigmas, mmPerPx, mask } = flags;
+  const { method = DEFAULT_METHOD, mmPerPx, mask } = flags;
+  const given = new Map<string, unknown>(Object.entries(flags));
+  const own = METHOD_OPTIONS.map(({ key, flag }) => [key, given.get(attributeOf(flag))] as const);
+  const methodOptions = Object.fromEntries(own.filter(([, value]) => value !== undefined));
+  // A mistake is reported before any image is read.
+  parseMethodOptions(method, methodOptions);
   return {
     method,
-    features,
-    windowTail,
-    density,
-    sigmas,
+    methodOptions,
     mmPerPx,
-    windowPx: flags.window,
-    stepPx: flags.step,
     falseRejectRate: rateOf(flags),
     minDefectPx: minDefectPx(flags),
     findEdge: flags.edge,

@@ -1,16 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { closest } from 'fastest-levenshtein';
 import { isMap, isNode, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
-import { nearest } from './nearest.js';
+import { failAs } from '../platform/errors.js';
 import { configSchema, type Config } from './schema.js';
 import { findSlip, findSyntaxError } from './slips.js';
 import { takeAsMeant } from './typing.js';
 
 export async function loadConfig(path: string): Promise<Config> {
-  const text = await readFile(path, 'utf8').catch((cause: unknown) => {
-    throw new Error(`Cannot read the configuration ${path}: ${(cause as Error).message}`, { cause });
-  });
+  const text = await readFile(path, 'utf8').catch(failAs(`Cannot read the configuration ${path}`));
   return parseConfig(text, path);
 }
 
@@ -20,7 +19,6 @@ export function parseConfig(text: string, path: string): Config {
   const errorAt = (offset: number, message: string) =>
     new Error(`${path}, line ${lineCounter.linePos(offset).line}: ${message}`);
 
-  if (text.includes('\0')) throw new Error(`${path}, line 1: this is not UTF-8; save the file as UTF-8`);
   const lines = text.replace(/\r\n?/g, '\n');
   const document = parseDocument(lines, { lineCounter, prettyErrors: false });
   const slip = findSyntaxError(document, lines) ?? findSlip(document);
@@ -30,7 +28,7 @@ export function parseConfig(text: string, path: string): Config {
   const schema = configSchema(dirname(resolve(path)));
   const check = () => schema.safeParse(document.toJS(), { error: explain });
   let result = check();
-  // Mending a source's type brings its other keys to light.
+  // A source's other keys are checked only once its type is valid.
   while (result.error?.issues.some((issue) => takeAsMeant(document, issue))) result = check();
   if (result.success) return result.data;
 
@@ -43,7 +41,7 @@ export function parseConfig(text: string, path: string): Config {
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject) {
-    return `unknown key; the nearest known key is "${nearest(issue.keys[0], Object.keys(issue.inst.shape))}"`;
+    return `unknown key; the nearest known key is "${closest(issue.keys[0].toLowerCase(), Object.keys(issue.inst.shape))}"`;
   }
   if (issue.input === null) return 'this key has no value; give one, or remove the line';
   return issue.input === undefined ? 'this key is required' : undefined;

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { errorCode } from '../platform/errors.js';
 import { z } from 'zod';
+import { errorCode } from '../platform/errors.js';
 
 /* The configuration only names secrets. They are read when the station starts, so other commands need none. */
 

@@ -1,13 +1,10 @@
 import { z } from 'zod';
+import { VERDICT_FIELDS } from '../contract/verdict-fields.js';
 
-/** The fields of a verdict, and `ok_bit`: 1 for a pass, else 0. */
-const FIELDS = [
-  ...['station', 'boot_id', 'seq', 'part_id', 'lot', 'verdict', 'ok', 'ok_bit', 'reason', 'score'],
-  ...['threshold', 'defect_count', 'defect_kind', 'defect_x', 'defect_y', 'defect_width', 'defect_height'],
-  ...['recipe', 'recipe_hash', 'captured_at', 'expires_at', 'latency_ms'],
-];
+/** `ok_bit` is 1 for a pass, else 0. */
+const FIELDS = [...VERDICT_FIELDS.filter(({ stage }) => stage === 'sent').map(({ name }) => name), 'ok_bit'];
 
-export type TemplateValues = Partial<Record<string, string | number | boolean | null>>;
+type TemplateValues = Partial<Record<string, string | number | boolean | null>>;
 
 const FIELD = /\{\{\s*(\w+)\s*\}\}/g;
 const STRING_OR_FIELD = new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${FIELD.source}`, 'g');

@@ -1,8 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { STATES } from '../contract/state.js';
 import type { VerdictRecord } from '../contract/verdict-fields.js';
-import type { Plant } from '../quality/managed-station.js';
-
-const STATES = ['starting', 'ready', 'idle', 'teaching', 'fault'];
+import type { Station } from '../station/station.js';
 
 /** For Prometheus. Every series carries the station's name, since many stations share one server. */
 export class Metrics {
@@ -21,26 +20,26 @@ export class Metrics {
   });
   private readonly score = new Histogram({
     name: 'flawline_score_ratio',
-    help: 'Scores, as a share of the threshold.',
+    help: 'Scores, as a ratio to the threshold.',
     buckets: [0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.25, 1.5, 2, 4],
     registers: [this.registry],
   });
 
-  constructor(station: string, plant: Plant) {
-    this.registry.setDefaultLabels({ station });
+  constructor(station: Station) {
+    this.registry.setDefaultLabels({ station: station.setup.config.station });
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
     this.addGauge('flawline_state', "1 for the station's state.", ['state'], (gauge) => {
-      for (const state of STATES) gauge.set({ state }, Number(state === plant.state().state));
+      for (const state of STATES) gauge.set({ state }, Number(state === station.state.state));
     });
     this.addGauge('flawline_warning', '1 for each warning that stands.', ['warning'], (gauge) => {
-      for (const warning of plant.state().warnings) gauge.set({ warning }, 1);
+      for (const warning of station.state.warnings) gauge.set({ warning }, 1);
     });
     this.addGauge('flawline_recipe_info', 'The active recipe.', ['recipe', 'hash'], (gauge) => {
-      const recipe = plant.recipe();
-      if (recipe) gauge.set({ recipe: recipe.name, hash: recipe.hash }, 1);
+      const { recipe, recipe_hash: hash } = station.state;
+      if (hash) gauge.set({ recipe, hash }, 1);
     });
     this.addGauge('flawline_broker_connected', '1 while verdicts can be sent.', [], (gauge) =>
-      gauge.set(Number(plant.isBrokerConnected())),
+      gauge.set(Number(station.isConnected)),
     );
   }
 

@@ -1,32 +1,68 @@
-import type { Defect, Verdict } from '../inspection/result.js';
+import type { Defect, Delivery, Verdict } from './verdict.js';
 
-/** One part's verdict, as the line is told and the audit log keeps it. Flat, because gateways map fields to tags. */
-export interface VerdictRecord {
-  station: string;
-  boot_id: number;
-  seq: number;
-  part_id: string;
-  lot: string | null;
-  verdict: Verdict;
-  ok: boolean;
-  reason: string;
-  score: number | null;
-  threshold: number | null;
-  defect_count: number;
-  defect_kind: Defect['kind'] | null;
-  defect_x: number | null;
-  defect_y: number | null;
-  defect_width: number | null;
-  defect_height: number | null;
-  recipe: string;
-  /** Empty if there was no usable recipe. */
-  recipe_hash: string;
-  /** Epoch milliseconds, as is `expires_at`. */
-  captured_at: number;
-  expires_at: number;
-  /** Since the deadline began to run: at the capture, or at the trigger's arrival. */
-  latency_ms: number;
+/** `sent` goes to the line and into the log, `logged` only into the log, and `amended` into the log afterwards. */
+type Stage = 'sent' | 'logged' | 'amended';
+
+/** `column` is the SQL type in the log's verdicts table, or null if the reader derives the field. */
+function fieldAt<At extends Stage>(stage: At) {
+  return <Value>(column: string | null, meaning: string, _type?: Value) => ({
+    stage,
+    column,
+    meaning,
+    _type,
+  });
 }
+const sent = fieldAt('sent');
+const logged = fieldAt('logged');
+const amended = fieldAt('amended');
 
-/** `delivered` means that the broker acknowledged it; `unconfirmed`, that it may or may not have arrived. */
-export type Delivery = 'delivered' | 'unconfirmed' | 'not_sent';
+const COUNT = 'INTEGER NOT NULL';
+const TEXT = 'TEXT NOT NULL';
+const VERDICT = `${TEXT} CHECK (verdict IN ('pass', 'reject', 'error'))`;
+const DELIVERY = `${TEXT} DEFAULT 'unconfirmed' CHECK (delivery IN ('delivered', 'unconfirmed', 'not_sent'))`;
+
+/**
+ * The payload, the log's columns, CSV, templates and the manual's lists all follow from this table. It is flat,
+ * because gateways map fields to tags. A new field goes last, since CSV has this order, and must allow null.
+ */
+const FIELDS = {
+  station: sent<string>(null, "The station's name."),
+  boot_id: sent<number>(COUNT, 'Rises with each start.'),
+  seq: sent<number>(COUNT, 'Rises by one from 1. Order by `boot_id` and `seq`, not by time.'),
+  captured_at: sent<number>(COUNT, "Epoch milliseconds on the station's clock."),
+  part_id: sent<string>(TEXT, "The trigger's id as text, or else `<boot_id>-<seq>`."),
+  lot: sent<string | null>('TEXT', 'The lot, or null.'),
+  verdict: sent<Verdict>(VERDICT, '`pass`, `reject` or `error`.'),
+  ok: sent<boolean>(null, 'True only for `pass`.'),
+  reason: sent<string>(TEXT, 'One of the reasons below.'),
+  detail: logged<string | null>('TEXT', 'The cause of a fault, in words.'),
+  score: sent<number | null>('REAL', 'Higher is worse. Null when there is none.'),
+  threshold: sent<number | null>('REAL', 'A higher score is a reject. Null if nothing was inspected.'),
+  defect_count: sent<number>(COUNT, 'How many defects were found.'),
+  defect_kind: sent<Defect['kind'] | null>('TEXT', 'Of the worst one: `crack`, `spot` or `area`; or null.'),
+  defect_x: sent<number | null>('REAL', 'The left edge of its box in pixels, or null.'),
+  defect_y: sent<number | null>('REAL', 'The top edge.'),
+  defect_width: sent<number | null>('REAL', 'The width.'),
+  defect_height: sent<number | null>('REAL', 'The height.'),
+  defects: logged<Defect[]>(TEXT, 'The ten worst defects. A replay gives up to 100.'),
+  recipe: sent<string>(TEXT, 'The name of the recipe that judged the part.'),
+  recipe_hash: sent<string>(TEXT, 'Its hash; empty if there was no usable recipe.'),
+  expires_at: sent<number>(COUNT, 'The deadline, on the clock of `captured_at`.'),
+  latency_ms: sent<number>('REAL NOT NULL', "From the capture, or the trigger's arrival, to the decision."),
+  delivery: amended<Delivery>(DELIVERY, '`delivered` (acknowledged), `unconfirmed` or `not_sent`.'),
+  late_verdict: amended<Verdict | null>('TEXT', 'Of an inspection that ended too late to be published.'),
+  late_score: amended<number | null>('REAL', 'Its score.'),
+  evidence: amended<string | null>('TEXT', 'The kept frame, relative to `data_dir`; null if there is none.'),
+};
+
+type Fields = typeof FIELDS;
+export type FieldsAt<At extends Stage> = {
+  [Name in keyof Fields as Fields[Name]['stage'] extends At ? Name : never]: Exclude<
+    Fields[Name]['_type'],
+    undefined
+  >;
+};
+/** One part's verdict, as the line is told. */
+export type VerdictRecord = FieldsAt<'sent'>;
+
+export const VERDICT_FIELDS = Object.entries(FIELDS).map(([name, field]) => ({ name, ...field }));

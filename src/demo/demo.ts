@@ -4,14 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { configSchema } from '../config/schema.js';
+import { Console } from '../console/console.js';
 import { topic } from '../io/mqtt/topics.js';
 import type { Recipe } from '../recipes/recipe.js';
-import { SimulatorSource, type SimulatedPart } from './simulated-line.js';
 import { MATERIALS, type Material } from '../simulator/surfaces.js';
 import { Station } from '../station/station.js';
 import { startBroker } from './broker.js';
 import { connectGateway } from './gateway.js';
 import { SimulatedPlc } from './plc.js';
+import { SimulatorSource, type SimulatedPart } from './simulated-line.js';
 import { describeDecision, Tally } from './tally.js';
 import { teach, TRAINING_FRAMES } from './teach.js';
 
@@ -76,7 +77,7 @@ async function runLine(
   const finished = new AbortController();
   let decided = Promise.resolve();
 
-  const address = () => `The console is at ${station.consoleUrl ?? 'no address yet'}\n`;
+  const address = () => `The console is at ${page.url ?? 'no address yet'}\n`;
   const judge = async (part: SimulatedPart) => {
     if (isTouring(tally.parts) && station.controls.recipe.name !== part.material) {
       await station.controls.changeRecipe(part.material, { by: 'demo', why: 'the next batch' });
@@ -124,7 +125,8 @@ async function runLine(
     log,
   });
 
-  await station.start();
+  const page = await Console.create(station);
+  await station.start(page);
   console.error(address());
   if (!signal.aborted) await Promise.race([once(signal, 'abort'), once(finished.signal, 'abort')]);
   await decided;

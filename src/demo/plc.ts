@@ -1,5 +1,5 @@
-import { monotonicMs } from '../platform/clock.js';
 import type { VerdictRecord } from '../contract/verdict-fields.js';
+import { monotonicMs } from '../platform/clock.js';
 
 export interface PlcTiming {
   /** From the trigger until the part reaches the gate. */

@@ -1,8 +1,8 @@
-import { monotonicMs } from '../platform/clock.js';
 import type { Box, Frame } from '../imaging/frame.js';
-import { Playback, type PlaybackListener } from '../sources/playback.js';
+import { monotonicMs } from '../platform/clock.js';
 import { between, seededRandom, type Random } from '../simulator/random.js';
 import { paintCrack, paintSpot, paintStain, renderSurface, type Material } from '../simulator/surfaces.js';
+import { Playback, type PlaybackListener } from '../sources/playback.js';
 
 const CAMERA = { width: 640, height: 480, vignetting: 0.35 };
 const DEFECT_KINDS = ['crack', 'spot', 'stain'] as const;

@@ -1,5 +1,5 @@
-import type { SimulatedPart } from './simulated-line.js';
 import type { GateDecision } from './plc.js';
+import type { SimulatedPart } from './simulated-line.js';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 

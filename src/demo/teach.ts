@@ -3,8 +3,8 @@ import type { Frame } from '../imaging/frame.js';
 import { train } from '../inspection/training/train.js';
 import { writeRecipe, type Recipe } from '../recipes/recipe.js';
 import { recipePath } from '../recipes/store.js';
-import { photograph } from './simulated-line.js';
 import type { Material } from '../simulator/surfaces.js';
+import { photograph } from './simulated-line.js';
 
 export const TRAINING_FRAMES = 40;
 const FALSE_REJECT_RATE = 0.002;

@@ -25,7 +25,9 @@ export interface CameraSample {
 
 /** Opens the source as the station would, and takes a few frames. */
 export async function checkCamera(config: SourceConfig, fileBits?: number): Promise<CameraSample> {
-  const [frames, timesMs, problems]: [Frame[], number[], string[]] = [[], [], []];
+  const frames: Frame[] = [];
+  const timesMs: number[] = [];
+  const problems: string[] = [];
   const source = createSource(config, fileBits);
   const timers: NodeJS.Timeout[] = [];
   await new Promise<void>((done) => {

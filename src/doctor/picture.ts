@@ -1,14 +1,14 @@
 import type { Config } from '../config/schema.js';
-import type { Frame } from '../imaging/frame.js';
+import type { InspectionReason } from '../contract/verdict.js';
 import { measureExposure } from '../imaging/exposure.js';
+import type { Frame } from '../imaging/frame.js';
 import { Inspector } from '../inspection/inspector.js';
 import type { Model } from '../inspection/model.js';
-import type { InspectionReason } from '../inspection/result.js';
 import { median, quantile } from '../inspection/statistics/summary.js';
 import { fail, ok, warn, type Finding } from './finding.js';
 
 const TIMED_RUNS = 20;
-const percent = (share: number) => `${Math.round(100 * share)}%`;
+const percent = (fraction: number) => `${Math.round(100 * fraction)}%`;
 
 const REMEDIES: Record<Exclude<InspectionReason, 'ok'>, string> = {
   defect: 'If the material in view is good, train again with more of it.',

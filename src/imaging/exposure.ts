@@ -6,9 +6,9 @@ const SAMPLES = 50_000;
 export interface Exposure {
   /** From 0 for black to 1 for white. */
   brightness: number;
-  /** The share of pixels that are white, or as good as. */
+  /** The fraction of pixels that are white, or as good as. */
   clipped: number;
-  /** The share of pixels in each of 64 steps from black to white. */
+  /** The fraction of pixels in each of 64 steps from black to white. */
   histogram: number[];
   /** Fine detail, relative to the brightness. It peaks at the best focus; only its changes mean anything. */
   sharpness: number;
@@ -25,7 +25,8 @@ function advise(brightness: number, clipped: number): string | null {
 export function measureExposure(frame: Frame): Exposure {
   const { width, height, channels, pixels } = frame;
   const counts = new Array<number>(BINS).fill(0);
-  const [step, white] = [Math.ceil((width * height) / SAMPLES) | 1, whiteLevel(frame)];
+  const step = Math.ceil((width * height) / SAMPLES) | 1;
+  const white = whiteLevel(frame);
   let [sum, detail, samples] = [0, 0, 0];
   for (let at = 0; at < width * (height - 2); at += step, samples++) {
     const level = lumaAt(pixels, channels, at) / white;
@@ -35,7 +36,8 @@ export function measureExposure(frame: Frame): Exposure {
     detail += (level - lumaAt(pixels, channels, at + 2 * width) / white) ** 2;
   }
   const histogram = counts.map((count) => count / samples);
-  const [brightness, clipped] = [sum / samples, histogram[BINS - 1]];
+  const brightness = sum / samples;
+  const clipped = histogram[BINS - 1];
   const sharpness = Math.sqrt(detail / samples) / Math.max(brightness, 0.1);
   return { brightness, clipped, histogram, sharpness, advice: advise(brightness, clipped) };
 }

@@ -1,21 +1,22 @@
+export interface FrameSize {
+  width: number;
+  height: number;
+}
+
 /**
  * One picture, from a file or a camera: grey or interleaved RGB, rows packed, and black to white
  * spanning the whole 8 or 16 bits. Every source converts to this form, which is also what a PNG holds,
  * so a kept frame opens in any viewer and scores exactly as it did live.
  */
-export interface Frame {
-  width: number;
-  height: number;
+export interface Frame extends FrameSize {
   channels: 1 | 3;
   pixels: Uint8Array | Uint16Array;
 }
 
 /** A rectangle in a frame's own pixels. */
-export interface Box {
+export interface Box extends FrameSize {
   x: number;
   y: number;
-  width: number;
-  height: number;
 }
 
 /** Frames that can be read again and again, one at a time, in the order in which they were taken. */
@@ -28,6 +29,12 @@ export interface FrameSet {
 
 export function whiteLevel(frame: Frame): number {
   return frame.pixels instanceof Uint16Array ? 65535 : 255;
+}
+
+export function brightest(pixels: Frame['pixels']): number {
+  let max = 0;
+  for (let at = 0; at < pixels.length; at++) if (pixels[at] > max) max = pixels[at];
+  return max;
 }
 
 /** BT.601 luma, in the frame's own counts, with the addon's weights. */

@@ -1,8 +1,46 @@
-/** One value for each square cell of a frame, row by row. The last row and column may be cut short. */
-export interface ScoreMap {
+import type { FrameSize } from './frame.js';
+
+/** Square cells over a frame, row by row. The last row and column may be cut short. */
+export interface GridShape {
   columns: number;
   rows: number;
   cellPx: number;
-  /** Higher is worse; -Infinity where nothing was inspected. */
-  values: Float32Array;
 }
+
+/** Each row of cells holds one run of `columns` values for each feature. Only `indexAt` knows that. */
+export interface Grid<Values = Float32Array> extends GridShape {
+  features: number;
+  values: Values;
+}
+
+/** One value a cell. Higher is worse; -Infinity where nothing was inspected. */
+export type ScoreMap = Grid;
+/** 1 for each cell that is inspected, and 0 for the others. */
+export type Mask = Grid<Uint8Array>;
+
+export function shapeOver({ width, height }: FrameSize, cellPx: number): GridShape {
+  return { columns: Math.ceil(width / cellPx), rows: Math.ceil(height / cellPx), cellPx };
+}
+
+export function createGrid({ columns, rows, cellPx }: GridShape, features = 1): Grid {
+  return { columns, rows, features, cellPx, values: new Float32Array(columns * rows * features) };
+}
+
+export function createMask({ columns, rows, cellPx }: GridShape, values: Uint8Array): Mask {
+  return { columns, rows, features: 1, cellPx, values };
+}
+
+export function indexAt(grid: Grid<unknown>, x: number, y: number, feature = 0): number {
+  return (y * grid.features + feature) * grid.columns + x;
+}
+
+export const valueAt = (grid: Grid, x: number, y: number, feature = 0) =>
+  grid.values[indexAt(grid, x, y, feature)];
+
+/** With no mask, every cell is inspected. */
+export const isInspected = (mask: Mask | null, x: number, y: number) =>
+  !mask || mask.values[indexAt(mask, x, y)] !== 0;
+
+/** The value of the cell that holds this pixel. */
+export const valueAtPx = (grid: Grid, x: number, y: number) =>
+  valueAt(grid, Math.floor(x / grid.cellPx), Math.floor(y / grid.cellPx));

@@ -1,6 +1,6 @@
 import { whiteLevel, type Box, type Frame } from './frame.js';
+import { indexAt, type ScoreMap } from './grid.js';
 import { COLOURS, heatPixels } from './heat.js';
-import type { ScoreMap } from './grid.js';
 
 export interface Findings {
   map: ScoreMap | null;
@@ -19,21 +19,21 @@ export function drawOverlay(frame: Frame, { map, threshold, defects }: Findings)
   }
   const fill = (box: Box, colour: ArrayLike<number>, opacity: number) => {
     for (let y = Math.max(box.y, 0); y < Math.min(box.y + box.height, height); y++) {
-      for (
-        let at = 3 * (y * width + Math.max(box.x, 0));
-        at < 3 * (y * width + Math.min(box.x + box.width, width));
-        at++
-      ) {
+      const end = 3 * (y * width + Math.min(box.x + box.width, width));
+      for (let at = 3 * (y * width + Math.max(box.x, 0)); at < end; at++) {
         pixels[at] += opacity * (colour[at % 3] - pixels[at]);
       }
     }
   };
   if (map) {
-    const [heat, side] = [heatPixels(map, threshold), map.cellPx];
-    for (let cell = 0; cell < map.values.length; cell++) {
-      const [x, y] = [(cell % map.columns) * side, Math.floor(cell / map.columns) * side];
-      const opacity = heat[4 * cell + 3] / 255;
-      if (opacity > 0) fill({ x, y, width: side, height: side }, heat.subarray(4 * cell), opacity);
+    const heat = heatPixels(map, threshold);
+    const side = map.cellPx;
+    for (let y = 0; y < map.rows; y++) {
+      for (let x = 0; x < map.columns; x++) {
+        const at = 4 * indexAt(map, x, y);
+        const box = { x: x * side, y: y * side, width: side, height: side };
+        if (heat[at + 3] > 0) fill(box, heat.subarray(at), heat[at + 3] / 255);
+      }
     }
   }
   const line = Math.ceil(Math.min(width, height) / 400);

@@ -1,12 +1,7 @@
-import { loadAddon } from '../platform/addon.js';
 import type { Frame } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/grid.js';
+import type { Grid, Mask } from '../imaging/grid.js';
+import { loadAddon } from '../platform/addon.js';
 import type { Plan } from './plan.js';
-
-/** A map with several values a cell: each row of cells holds one run of `columns` values a feature. */
-export interface Grid extends ScoreMap {
-  features: number;
-}
 
 export const BLOCK_PX = 8;
 
@@ -18,7 +13,7 @@ export interface ExtractorOptions {
 }
 
 interface NativeExtractor {
-  survey(frame: Frame): Grid[];
+  measureBlocks(frame: Frame): Grid[];
   extract(frame: Frame, mask: Uint8Array | null): void;
   close(): void;
 }
@@ -38,29 +33,30 @@ export class Extractor {
   readonly #native: NativeExtractor;
   #channels: Grid[] = [];
 
-  constructor(plan: Plan, { threads = 1, instructionSet = instructionSets()[0] }: ExtractorOptions = {}) {
-    const { sensor } = plan.correction;
+  constructor(
+    { correction, channels }: Plan,
+    { threads = 1, instructionSet = instructionSets()[0] }: ExtractorOptions = {},
+  ) {
     const bytes = (map?: string) => map && Buffer.from(map, 'base64');
-    const correction = {
-      ...plan.correction,
-      sensor: sensor && { ...sensor, dark: bytes(sensor.dark), gain: bytes(sensor.gain) },
+    const sensor = correction.sensor && {
+      ...correction.sensor,
+      dark: bytes(correction.sensor.dark),
+      gain: bytes(correction.sensor.gain),
     };
-    this.#native = new (loadAddon() as ExtractorAddon).Extractor(
-      { ...plan, correction },
-      { threads, instructionSet },
-    );
+    const plan = { correction: { ...correction, sensor }, channels };
+    this.#native = new (loadAddon() as ExtractorAddon).Extractor(plan, { threads, instructionSet });
   }
 
   /** Each block's mean grey level, 0 to 255, with sensor and shading corrected; then its hues, if planned. */
-  survey(frame: Frame): Grid {
-    const [blocks, ...channels] = this.#native.survey(frame);
+  measureBlocks(frame: Frame): Grid {
+    const [blocks, ...channels] = this.#native.measureBlocks(frame);
     this.#channels = channels;
     return blocks;
   }
 
-  /** Follows `survey` of the same frame. A window that touches a block whose `mask` is 0 gives NaN. */
-  extract(frame: Frame, mask: Uint8Array | null = null): Grid[] {
-    this.#native.extract(frame, mask);
+  /** Follows `measureBlocks` of the same frame. A window that touches a block whose `mask` is 0 gives NaN. */
+  extract(frame: Frame, mask: Mask | null = null): Grid[] {
+    this.#native.extract(frame, mask?.values ?? null);
     return this.#channels;
   }
 

@@ -1,116 +1,91 @@
-import type { Frame } from '../imaging/frame.js';
-import type { ScoreMap } from '../imaging/grid.js';
-import { judgeLook, measuresOf, type LookFault } from './frame-checks/limits.js';
-import { inspectedMean } from './roi/area.js';
-import { findDefects } from './regions/defects.js';
+import type { FrameFault } from '../contract/verdict.js';
+import type { Frame, FrameSize } from '../imaging/frame.js';
 import type { ExtractorOptions } from './extractor.js';
+import { checkFrame } from './frame-checks/limits.js';
+import { measuresOf } from './frame-checks/statistics.js';
 import { Fusion } from './fusion.js';
-import type { FrameSize, Model } from './model.js';
-import type { FrameFault, FrameMeasures, Inspection } from './result.js';
-import { leastSidePx, Scanner, type Scan } from './scanner.js';
+import type { Model } from './model.js';
+import { findDefects } from './regions/defects.js';
+import type { FrameMeasures, Inspection } from './result.js';
+import { inspectedMean } from './roi/area.js';
+import { Scanner, type Scan } from './scanner.js';
 import { peak } from './statistics/summary.js';
 
-/** A texture this little off, with a defect this far over the threshold, is off because of that defect. */
-const MILD_EXCESS = 2;
-const GLARING_FACTOR = 10;
+const MIN_SIDE_PX = 32;
+const noDefects = () => ({ defects: [], defectCount: 0 });
 
-export function fitsModel({ width, height }: FrameSize, { frameSize, plan }: Model): boolean {
-  return frameSize
-    ? width === frameSize.width && height === frameSize.height
-    : Math.min(width, height) >= leastSidePx(plan.channels);
+function fitsModel({ width, height }: FrameSize, { frameSize, channels }: Model): boolean {
+  if (frameSize) return width === frameSize.width && height === frameSize.height;
+  const windowsPx = channels.map(({ windowPx, level }) => (windowPx + 2) << level);
+  return Math.min(width, height) >= Math.max(MIN_SIDE_PX, ...windowsPx);
+}
+
+/** With no material found, the background tells an empty belt from a failed or blinding light. */
+function whyEmpty({ blocks }: Scan, { area, rules }: Model): FrameFault {
+  const usual = area.background?.level ?? 0;
+  const level = inspectedMean(blocks, 0, null);
+  if (level < usual / rules.emptyDimDivisor) return 'dark';
+  return level > Math.max(rules.brightRatio * usual, rules.emptyBrightLevel)
+    ? 'blinded'
+    : 'too_little_material';
 }
 
 /** The one way from a frame to a verdict: for files, replay and the live station alike. */
 export class Inspector {
-  readonly #model: Model;
   readonly #scanner: Scanner;
   readonly #fusion: Fusion;
 
-  constructor(model: Model, options?: ExtractorOptions) {
-    this.#model = model;
+  constructor(
+    private readonly model: Model,
+    options?: ExtractorOptions,
+  ) {
     this.#scanner = new Scanner(model, options);
-    this.#fusion = new Fusion(model.layers);
+    this.#fusion = new Fusion(model);
   }
 
   inspect(frame: Frame): Inspection {
-    const { threshold, appearance } = this.#model;
-    if (!fitsModel(frame, this.#model)) return this.#unscored('wrong_size');
+    const { model } = this;
+    const { threshold, rules } = model;
+    if (!fitsModel(frame, model)) return this.#unscored('wrong_size');
     const scan = this.#scanner.scan(frame);
-    const measures = measuresOf(scan.look);
-    if (scan.extent.blocks === 0) return this.#unscored(this.#whyEmpty(scan), measures);
+    const measures = measuresOf(scan.statistics);
+    if (scan.extent.blocks === 0) return this.#unscored(whyEmpty(scan, model), measures);
     const map = this.#fusion.fuse(scan, frame);
-    const highest = this.#fusion.peak;
-    const fault = judgeLook(scan.look, appearance);
-    const found = () => ({
-      threshold,
-      measures,
-      map,
-      ...findDefects(map, this.#fusion.sharpValues, frame, this.#model),
-    });
-    if (fault) {
-      const explained =
-        fault.reason === 'wrong_material' &&
-        fault.excess < MILD_EXCESS &&
-        highest > GLARING_FACTOR * threshold;
-      const local = explained ? found() : null;
-      if (local?.defectCount) return { verdict: 'reject', reason: 'defect', score: highest, ...local };
-      return this.#filledBy(fault, Math.max(highest, threshold * fault.excess), frame, map, measures);
+    const { peak: highest, sharpMap } = this.#fusion;
+    const scored = { threshold, measures, map };
+
+    const failed = checkFrame(scan.statistics, model);
+    if (failed) {
+      const { reason, excess } = failed;
+      const score = Math.max(highest, threshold * excess);
+      if (reason !== 'wrong_material') return { verdict: 'error', reason, score, ...scored, ...noDefects() };
+      // One glaring defect can shift the statistics of its whole frame a little.
+      if (excess < rules.mildExcess && highest > rules.glaringFactor * threshold) {
+        const found = findDefects(map, sharpMap, frame, model);
+        if (found.defectCount > 0)
+          return { verdict: 'reject', reason: 'defect', score: highest, ...scored, ...found };
+      }
+      const whole = { kind: 'area', x: 0, y: 0, width: frame.width, height: frame.height, score } as const;
+      return { verdict: 'reject', reason, score, ...scored, defects: [whole], defectCount: 1 };
     }
     if (!Number.isFinite(highest)) return this.#unscored('score_not_finite', measures);
     // Even the best material scores above zero wherever a window fits inside it.
     if (highest === 0) return this.#unscored('too_little_material', measures);
+    if (highest <= threshold)
+      return { verdict: 'pass', reason: 'ok', score: highest, ...scored, ...noDefects() };
 
-    const outcome = highest > threshold ? found() : { threshold, measures, map, defects: [], defectCount: 0 };
-    if (outcome.defectCount > 0)
-      return { verdict: 'reject', reason: 'defect', score: outcome.defects[0].score, ...outcome };
-    return {
-      verdict: 'pass',
-      reason: 'ok',
-      score: highest > threshold ? peak(map.values) : highest,
-      ...outcome,
-    };
+    const found = findDefects(map, sharpMap, frame, model);
+    return found.defectCount > 0
+      ? { verdict: 'reject', reason: 'defect', score: found.defects[0].score, ...scored, ...found }
+      : { verdict: 'pass', reason: 'ok', score: peak(map.values), ...scored, ...found };
   }
 
   close(): void {
     this.#scanner.close();
   }
 
-  /** With no material found, the background tells an empty belt from a failed or blinding light. */
-  #whyEmpty({ blocks }: Scan): FrameFault {
-    const usual = this.#model.area.background?.level ?? 0;
-    const level = inspectedMean(blocks, 0, null);
-    if (level < usual / 3) return 'dark';
-    return level > Math.max(1.3 * usual, 245) ? 'blinded' : 'too_little_material';
-  }
-
-  #filledBy(
-    { reason }: LookFault,
-    score: number,
-    { width, height }: Frame,
-    map: ScoreMap,
-    measures: FrameMeasures,
-  ): Inspection {
-    const found = { reason, score, threshold: this.#model.threshold, measures, map };
-    if (reason !== 'wrong_material') return { verdict: 'error', ...found, defects: [], defectCount: 0 };
-    return {
-      verdict: 'reject',
-      ...found,
-      defects: [{ kind: 'area', x: 0, y: 0, width, height, score }],
-      defectCount: 1,
-    };
-  }
-
   #unscored(reason: FrameFault, measures: FrameMeasures | null = null): Inspection {
-    const { threshold } = this.#model;
-    return {
-      verdict: 'error',
-      reason,
-      score: null,
-      threshold,
-      defects: [],
-      defectCount: 0,
-      measures,
-      map: null,
-    };
+    const { threshold } = this.model;
+    return { verdict: 'error', reason, score: null, threshold, measures, map: null, ...noDefects() };
   }
 }

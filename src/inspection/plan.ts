@@ -1,101 +1,105 @@
-/** What a sensor does to each of its pixels. */
-export interface SensorCorrection {
-  width: number;
-  height: number;
-  /** Base64 of one little-endian 16-bit count a pixel, in 256ths of a grey level. Comes with `gain`. */
-  dark?: string;
-  /** The same, in 4096ths. */
-  gain?: string;
-  /** Rising indices, y * width + x. Each takes the value of its neighbours in the row. */
-  deadPixels: number[];
-}
+/* What the addon is told: plain data, with no threshold in it. The addon checks the sizes and ranges. */
+import { z } from 'zod';
 
-export interface Correction {
-  sensor?: SensorCorrection;
+export const numbers = z.number().array();
+
+/** What a sensor does to each of its pixels. */
+const sensorSchema = z.strictObject({
+  width: z.int(),
+  height: z.int(),
+  /** Base64 of one little-endian 16-bit count a pixel, in 256ths of a grey level. Comes with `gain`. */
+  dark: z.string().optional(),
+  /** The same, in 4096ths. */
+  gain: z.string().optional(),
+  /** Rising indices, y * width + x. Each takes the value of its neighbours in the row. */
+  deadPixels: numbers,
+});
+
+const correctionSchema = z.strictObject({
+  sensor: sensorSchema.optional(),
   /** The light's usual strength, about 1, at a square of nodes that spans the frame. */
-  shading?: number[];
-  /** Each pixel is divided by the mean around it, a Gaussian blur this wide... */
-  lightSigmaPx: number;
-  /** ...but by no less than this share of the frame's mean, so that the noise of a dark patch is not blown up. */
-  lightFloor: number;
+  shading: numbers.optional(),
+  /** Each pixel is divided by the local mean, which is a Gaussian blur of this width. */
+  lightSigmaPx: z.number(),
+  /** The least divisor, as a fraction of the frame's mean, so that a dark patch's noise is not amplified. */
+  lightFloor: z.number(),
   /** Also measure two hues for each block. */
-  colour?: boolean;
-}
+  colour: z.boolean().optional(),
+});
 
 /** The squared responses of nine 3x3 filters. Each is given by its first taps in reading order. */
-export interface FilterOperator {
-  kind: 'filters';
+export const filterOperator = z.strictObject({
+  kind: z.literal('filters'),
   /** Five filters of five taps; tap 8 - i equals tap i. */
-  symmetric: number[];
+  symmetric: numbers,
   /** Four filters of four taps; tap 8 - i is minus tap i, and the centre is 0. */
-  antisymmetric: number[];
+  antisymmetric: numbers,
   /** Added to the last symmetric response, whose square then tells dark from bright. */
-  bias?: number;
-}
+  bias: z.number().optional(),
+});
 
 /** Power by sector in a 16x16 window. */
-export interface FourierOperator {
-  kind: 'fourier';
+export const fourierOperator = z.strictObject({
+  kind: z.literal('fourier'),
   /** For each coefficient, in 16 rows of 9 with the mean first, the feature that it adds to, or -1. */
-  sectors: number[];
-}
+  sectors: numbers,
+});
 
 /** Thin lines: each cell holds how far a line through it lies below, and above, both of its flanks. */
-export interface ValleyOperator {
-  kind: 'valleys';
-  orientations: number;
+export const ridgeOperator = z.strictObject({
+  kind: z.literal('ridges'),
+  orientations: z.int(),
   /** The line's length, in segments of four pixels. */
-  segments: number;
-  flankPx: number;
+  segments: z.int(),
+  flankPx: z.int(),
   /** Dark and bright for each orientation. With them only the two highest come back; without, all. */
-  weights?: number[];
-}
+  weights: numbers.optional(),
+});
 
-export type Operator =
-  | FilterOperator
-  | FourierOperator
-  | ValleyOperator
-  /** Mean, variance, skewness and kurtosis. */
-  | { kind: 'moments' }
-  /** Correlation, contrast, mean difference and homogeneity, across and down. */
-  | { kind: 'cooccurrence' }
-  /** For each band of rows and each of eight lags: a sum of absolute second differences, and their number. */
-  | { kind: 'roughness' };
+/**
+ * `moments` are mean, variance, skewness and kurtosis. `cooccurrence` is correlation, contrast, mean difference
+ * and homogeneity, across and down. `roughness` gives, for each band of rows and each of eight lags, a sum of
+ * absolute second differences and their number.
+ */
+export const statisticsOperator = z.strictObject({ kind: z.enum(['moments', 'cooccurrence', 'roughness']) });
 
-export interface Density {
-  mean: number[];
+export const densitySchema = z.strictObject({
+  mean: numbers,
   /** The inverse of the covariance's Cholesky factor: its lower triangle, row by row. */
-  whitening: number[];
+  whitening: numbers,
   /** Whitened points, one after another. The distance is then from the nearest, and not from the mean. */
-  centres?: number[];
+  centres: numbers.optional(),
   /** In place of the nearest, -2 log of the sum of a unit Gaussian at each centre. */
-  parzen?: boolean;
+  parzen: z.boolean().optional(),
   /** Added to the squared distance, it gives -2 log p up to a constant. */
-  offset?: number;
-}
+  offset: z.number().optional(),
+});
 
 /** Reduces a window's features to one value. */
-export interface Projection {
+export const projectionSchema = z.strictObject({
   /** `logRatio` is log(max p / min p) over the densities of the likeliest class. */
-  kind: 'squaredDistance' | 'distance' | 'logRatio';
+  kind: z.enum(['squaredDistance', 'distance', 'logRatio']),
   /** For each class, a density for each run of features. A distance has one of each. */
-  classes: Density[][];
-}
+  classes: densitySchema.array().array(),
+});
 
 /** A local operator at one scale, averaged over a sliding window. */
-export interface Channel {
-  operator: Operator;
+export const channelSchema = z.strictObject({
+  operator: z.union([filterOperator, fourierOperator, ridgeOperator, statisticsOperator]),
   /** How often the plane is halved first. Window and step count the pixels of the halved plane. */
-  level: number;
-  windowPx: number;
-  stepPx: number;
+  level: z.int(),
+  windowPx: z.int(),
+  stepPx: z.int(),
   /** Take the square root of each feature, which brings energies closer to a Gaussian. */
-  root?: boolean;
-  projection?: Projection;
-}
+  root: z.boolean().optional(),
+  projection: projectionSchema.optional(),
+});
 
-/** All that the addon is told: plain data, with no threshold in it. */
-export interface Plan {
-  correction: Correction;
-  channels: Channel[];
-}
+export const planSchema = z.strictObject({ correction: correctionSchema, channels: channelSchema.array() });
+
+export type SensorCorrection = z.infer<typeof sensorSchema>;
+export type FilterOperator = z.infer<typeof filterOperator>;
+export type Density = z.infer<typeof densitySchema>;
+export type Projection = z.infer<typeof projectionSchema>;
+export type Channel = z.infer<typeof channelSchema>;
+export type Plan = z.infer<typeof planSchema>;

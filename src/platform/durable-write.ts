@@ -1,3 +1,4 @@
+import { closeSync, fsyncSync, openSync } from 'node:fs';
 import { open, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -8,4 +9,14 @@ export async function writeDurably(path: string, content: string | Buffer): Prom
   // Until its folder is synced, the rename can be undone.
   const folder = await open(dirname(await realpath(path)));
   await folder.sync().finally(() => folder.close());
+}
+
+/** Syncs a file or a folder, and blocks meanwhile. Only for a process that may wait for the disk. */
+export function syncPath(path: string): void {
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

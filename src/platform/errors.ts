@@ -3,6 +3,13 @@ export function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? '';
 }
 
+/** For `catch`: says what failed, and then why. */
+export function failAs(what: string): (cause: unknown) => never {
+  return (cause) => {
+    throw new Error(`${what}: ${(cause as Error).message}`, { cause });
+  };
+}
+
 /** For `catch`: a missing file gives nothing, and any other error stands. */
 export function unlessMissing(error: unknown): undefined {
   if (errorCode(error) !== 'ENOENT') throw error;

@@ -1,27 +1,16 @@
-import type { StateMessage } from '../io/mqtt/topics.js';
+import type { Actor, EventListener } from '../contract/events.js';
 import type { Recipe } from '../recipes/recipe.js';
 
-/** Who makes a change, and why. All of it goes into the audit log. */
-export interface Signature {
-  by: string;
-  why: string;
-  /** The change, in a sentence. */
-  what?: string;
-}
-
-/** What the console may see and do of the running station. */
-export interface Plant {
-  state(): StateMessage;
+/** What teaching and changes of recipe need of a station. */
+export interface ManagedStation {
   recipe(): Recipe | undefined;
-  /** The name that was last asked for, also while it loads or if it failed. */
-  wantedRecipe(): string | null;
-  isBrokerConnected(): boolean;
-  /** False when the inspection has given no sign of life for some seconds. */
-  isAlive(): boolean;
-  changeRecipe(name: string, signature: Signature): Promise<void>;
+  /** While the line last ran. */
+  partsPerHour(): number;
+  /** Calls `store` when no other change of recipe is under way, and then activates the recipe of that name. */
+  activateVersion(name: string, store: () => Promise<Actor>): Promise<void>;
   /** Nothing passes while this is on. */
-  setTeaching(teaching: boolean, signature: Signature): void;
+  setTeaching(teaching: boolean, actor: Actor): void;
   /** Resolves when the last passes, and all else so far, are in the audit log. */
   keepRecent(): Promise<void>;
-  recordEvent(kind: string, details: Record<string, unknown>): void;
+  recordEvent: EventListener;
 }

@@ -1,8 +1,8 @@
-/** An error that the server answers with this HTTP status and message. */
+/** A request that cannot be met in the present state, or while there is so much to do. */
 export class Refusal extends Error {
   constructor(
     message: string,
-    readonly statusCode = 409,
+    readonly kind: 'conflict' | 'busy' = 'conflict',
   ) {
     super(message);
   }

@@ -1,38 +1,43 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Actor } from '../contract/events.js';
 import { measureExposure } from '../imaging/exposure.js';
 import type { Box, Frame } from '../imaging/frame.js';
 import type { Model } from '../inspection/model.js';
 import { Recording } from '../sources/recording.js';
-import type { FrameKind, Teaching } from '../console/api.js';
-import type { Plant, Signature } from './managed-station.js';
+import { JobWorker } from './jobs/job-worker.js';
+import type { TeachingOptions } from './jobs/training.js';
+import type { ManagedStation } from './managed-station.js';
 import { Refusal } from './refusal.js';
-import { Workshop } from './jobs/job-worker.js';
+import type { FrameKind, Teaching } from './types.js';
 
 const MAX_FRAMES = 5000;
 
 interface Session extends Omit<Teaching, 'exposure' | 'recording'> {
-  signature: Signature;
+  actor: Actor;
   recording?: { kind: FrameKind; writer: Recording };
   /** Dropped frames leave holes, so the count of frames cannot number the next one. */
   lastNumber: number;
   /** Of the last training. */
-  aim?: { rate: number; partsPerHour: number };
+  options?: TeachingOptions;
   model?: Model;
 }
 
-/** Teaching, from the first look through the camera to a model. It lives here, so any page can take it up. */
+/** Teaching, from aiming the camera to a model. Its state is here, so any page can take it up. */
 export class TeachingSession {
   private session: Session | undefined;
   /** Its own, so that a cancel can end it. */
-  private readonly workshop = new Workshop();
+  private readonly jobs: JobWorker;
   private readonly folder: string;
 
   constructor(
     dataDir: string,
-    private readonly plant: Plant,
+    private readonly station: ManagedStation,
   ) {
     this.folder = join(dataDir, 'teaching');
+    this.jobs = new JobWorker(dataDir, (stage, done, total) => {
+      if (this.session?.training) this.session.training = { stage, done, total };
+    });
   }
 
   get model(): Model | undefined {
@@ -55,28 +60,20 @@ export class TeachingSession {
     return join(this.folder, 'good', name);
   }
 
-  async start(signature: Signature): Promise<void> {
+  async start(actor: Actor): Promise<void> {
     if (this.session) throw new Refusal('Somebody is teaching already.');
     const frames = { good: 0, dark: 0, flat: 0 };
-    this.session = {
-      signature,
-      area: [],
-      frames,
-      training: null,
-      taught: null,
-      problem: null,
-      lastNumber: 0,
-    };
-    this.plant.setTeaching(true, { ...signature, what: 'Teaching began.' });
+    this.session = { actor, area: [], frames, training: null, taught: null, problem: null, lastNumber: 0 };
+    this.station.setTeaching(true, { ...actor, what: 'Teaching began.' });
     await this.clear();
   }
 
   async end(what: string): Promise<void> {
-    const { signature, recording } = this.current();
+    const { actor, recording } = this.current();
     recording?.writer.stop();
-    this.workshop.close();
+    this.jobs.close();
     this.session = undefined;
-    this.plant.setTeaching(false, { ...signature, what });
+    this.station.setTeaching(false, { ...actor, what });
     await recording?.writer.ended.catch(() => undefined);
     await this.clear();
   }
@@ -84,7 +81,7 @@ export class TeachingSession {
   /** The station is stopping. Recorded frames stay until the next teaching. */
   abandon(): void {
     this.stopRecording();
-    this.workshop.close();
+    this.jobs.close();
   }
 
   setArea(area: Box[]): void {
@@ -106,9 +103,9 @@ export class TeachingSession {
       });
   }
 
-  offer(frame: Frame, kinds: FrameKind[]): void {
+  offer(frame: Frame, as: { good: boolean; references: boolean }): void {
     const recording = this.session?.recording;
-    if (recording && kinds.includes(recording.kind)) recording.writer.offer(frame);
+    if (recording && as[recording.kind === 'good' ? 'good' : 'references']) recording.writer.offer(frame);
   }
 
   stopRecording(): void {
@@ -127,15 +124,23 @@ export class TeachingSession {
       await rm(this.framePath(name));
       session.frames.good--;
     }
-    if (session.aim) this.train(session.aim);
+    if (session.options) this.startTraining(session.options);
   }
 
-  train(aim: { rate: number; partsPerHour: number }): void {
+  /** The aim is false rejects an hour, or a rate. */
+  train(aim: { per_hour: number } | { rate: number }, detector: TeachingOptions['detector']): void {
+    const partsPerHour = this.station.partsPerHour();
+    const rate = 'rate' in aim ? aim.rate : aim.per_hour / partsPerHour;
+    if (rate > 0.5) throw new Refusal('That aim would reject most good parts.');
+    this.startTraining({ rate, partsPerHour, detector });
+  }
+
+  private startTraining(options: TeachingOptions): void {
     const session = this.amend();
-    const lesson = { folder: this.folder, frames: session.frames, area: session.area, ...aim };
-    Object.assign(session, { aim, training: { stage: 'Reading', done: 0, total: session.frames.good } });
-    void this.workshop
-      .run('learnMaterial', lesson, (stage, done, total) => (session.training = { stage, done, total }))
+    session.options = options;
+    session.training = { stage: 'Reading', done: 0, total: session.frames.good };
+    void this.jobs
+      .run('learnMaterial', { folder: this.folder, frames: session.frames, area: session.area }, options)
       .then(
         (result) => Object.assign(session, result),
         (error: unknown) => (session.problem = (error as Error).message),
@@ -148,7 +153,7 @@ export class TeachingSession {
     return this.session;
   }
 
-  /** Whatever changes the lesson outdates what was learnt from it. */
+  /** Whatever changes the training set outdates what was learnt from it. */
   private amend(): Session {
     const session = this.current();
     if (session.recording ?? session.training)

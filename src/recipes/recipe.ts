@@ -2,17 +2,22 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
+import { DETECTORS, METHODS } from '../inspection/detectors/table.js';
+import { modelSchema, type Model } from '../inspection/model.js';
 import { writeDurably } from '../platform/durable-write.js';
-import type { Model } from '../inspection/model.js';
+import { failAs } from '../platform/errors.js';
+import { MIGRATIONS } from './migrations.js';
 
 export const RECIPE_EXTENSION = '.recipe';
 const FORMAT = 'flawline-recipe';
-const VERSION = 1;
+const VERSION = MIGRATIONS.length + 1;
 const HASH_DIGITS = 16;
+const REMEDY = 'Restore it or train it again.';
+const utf8 = new TextDecoder();
 
 export interface Recipe {
   name: string;
-  /** The start of the SHA-256 of the model: the same for the same content under any name. */
+  /** The start of the SHA-256 of the model as it is stored, so neither a new name nor a migration changes it. */
   hash: string;
   bytes: Buffer;
   model: Model;
@@ -20,7 +25,7 @@ export interface Recipe {
 
 const envelope = z.object({
   format: z.literal(FORMAT),
-  version: z.int(),
+  version: z.int().min(1),
   sha256: z.string(),
   model: z.unknown(),
 });
@@ -31,37 +36,33 @@ function digest(model: unknown): string {
     .digest('hex');
 }
 
+function readModel(version: number, stored: unknown): Model {
+  const model = MIGRATIONS.slice(version - 1).reduce((older, migrate) => migrate(older as never), stored);
+  const { method } = z.object({ method: z.enum(METHODS) }).parse(model);
+  return modelSchema.extend(DETECTORS[method].recipeShape).parse(model) as Model;
+}
+
 export function parseRecipe(name: string, bytes: Uint8Array): Recipe {
-  let file: z.infer<typeof envelope>;
-  try {
-    file = envelope.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch (cause) {
-    throw new Error(`The recipe ${name} is damaged, or is no recipe. Restore it or train it again.`, {
-      cause,
-    });
+  function orDamaged<Value>(read: () => Value): Value {
+    try {
+      return read();
+    } catch (cause) {
+      throw new Error(`The recipe ${name} is damaged, or is no recipe. ${REMEDY}`, { cause });
+    }
   }
-  if (file.version !== VERSION) {
+  const { version, sha256, model: stored } = orDamaged(() => envelope.parse(JSON.parse(utf8.decode(bytes))));
+  if (version > VERSION)
     throw new Error(
-      `The recipe ${name} has format ${file.version}, and this Flawline reads ${VERSION}. Upgrade Flawline.`,
+      `The recipe ${name} has format ${version}; this Flawline reads up to ${VERSION}. Upgrade Flawline.`,
     );
-  }
-  if (digest(file.model) !== file.sha256) {
-    throw new Error(
-      `The recipe ${name} is damaged: its checksum does not match. Restore it or train it again.`,
-    );
-  }
-  return {
-    name,
-    hash: file.sha256.slice(0, HASH_DIGITS),
-    bytes: Buffer.from(bytes),
-    model: file.model as Model,
-  };
+  if (digest(stored) !== sha256)
+    throw new Error(`The recipe ${name} is damaged: its checksum does not match. ${REMEDY}`);
+  const model = orDamaged(() => readModel(version, stored));
+  return { name, hash: sha256.slice(0, HASH_DIGITS), bytes: Buffer.from(bytes), model };
 }
 
 export async function readRecipe(path: string): Promise<Recipe> {
-  const bytes = await readFile(path).catch((cause: unknown) => {
-    throw new Error(`Cannot read the recipe ${path}: ${(cause as Error).message}`, { cause });
-  });
+  const bytes = await readFile(path).catch(failAs(`Cannot read the recipe ${path}`));
   return parseRecipe(basename(path, RECIPE_EXTENSION), bytes);
 }
 
@@ -72,9 +73,7 @@ export function createRecipe(name: string, model: Model): Recipe {
 
 /** A reader, or a start after a power cut, finds the old file or the new one, never a part. */
 export async function saveRecipe(path: string, bytes: Buffer): Promise<void> {
-  await writeDurably(path, bytes).catch((cause: unknown) => {
-    throw new Error(`Cannot write the recipe ${path}: ${(cause as Error).message}`, { cause });
-  });
+  await writeDurably(path, bytes).catch(failAs(`Cannot write the recipe ${path}`));
 }
 
 export async function writeRecipe(path: string, model: Model): Promise<Recipe> {

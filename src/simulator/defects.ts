@@ -2,7 +2,7 @@ import { whiteLevel, type Box, type Frame } from '../imaging/frame.js';
 import { smoothLine } from './noise.js';
 import { seededRandom } from './random.js';
 
-interface Mark {
+interface Blemish {
   /** The centre. */
   x: number;
   y: number;
@@ -10,7 +10,7 @@ interface Mark {
   contrast?: number;
 }
 
-export interface Crack extends Mark {
+export interface Crack extends Blemish {
   /** Clockwise from the x axis. */
   angleDeg: number;
   lengthPx: number;
@@ -19,7 +19,7 @@ export interface Crack extends Mark {
   seed?: number;
 }
 
-export interface Spot extends Mark {
+export interface Spot extends Blemish {
   radiusPx: number;
 }
 
@@ -68,7 +68,7 @@ export function paintStain(frame: Frame, stain: Stain): Box {
 /** `cover` says how much of the mark lies on a pixel, given its offset from the centre: 0 none, 1 all. */
 function paint(
   frame: Frame,
-  mark: Required<Mark>,
+  mark: Required<Blemish>,
   reachPx: number,
   cover: (dx: number, dy: number) => number,
 ): Box {
@@ -77,11 +77,11 @@ function paint(
   let [left, top, right, bottom] = [width, height, -1, -1];
   for (let y = Math.max(0, Math.floor(mark.y - reachPx)); y < height && y <= mark.y + reachPx; y++) {
     for (let x = Math.max(0, Math.floor(mark.x - reachPx)); x < width && x <= mark.x + reachPx; x++) {
-      const share = Math.min(1, cover(x - mark.x, y - mark.y)) * Math.abs(mark.contrast);
-      if (share <= 0) continue;
+      const opacity = Math.min(1, cover(x - mark.x, y - mark.y)) * Math.abs(mark.contrast);
+      if (opacity <= 0) continue;
       const first = (y * width + x) * channels;
       for (let at = first; at < first + channels; at++)
-        pixels[at] += Math.round((target - pixels[at]) * share);
+        pixels[at] += Math.round((target - pixels[at]) * opacity);
       [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), y];
     }
   }

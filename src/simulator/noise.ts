@@ -59,5 +59,5 @@ export class NoiseRows {
 }
 
 /** Writes the grey levels of row `y` under even light. Rows are asked for in order, from the top. */
-export type RowPainter = (row: Float32Array, y: number) => void;
+type RowPainter = (row: Float32Array, y: number) => void;
 export type Texture = (width: number, height: number, random: Random) => RowPainter;

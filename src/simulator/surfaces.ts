@@ -17,7 +17,7 @@ export interface SurfaceOptions {
   height: number;
   /** An integer. Each gives another, independent piece of the same material. */
   seed: number;
-  /** The share of the light that is lost in the corners: 0.4 leaves 60%. */
+  /** The fraction of the light that is lost in the corners: 0.4 leaves 60%. */
   vignetting?: number;
   /** A factor on the light; 1 is well exposed. */
   exposure?: number;

@@ -37,7 +37,8 @@ export class FolderSource extends Playback {
     if (!this.config.loop || files * this.frameBytes > MAX_KEPT_BYTES)
       return readImage(path, this.config.bits);
     const { ino, size, ctimeMs } = await stat(path);
-    const [version, kept] = [`${ino} ${size} ${ctimeMs}`, this.kept.get(path)];
+    const version = `${ino} ${size} ${ctimeMs}`;
+    const kept = this.kept.get(path);
     const frame = kept?.version === version ? kept.frame : await readImage(path, this.config.bits);
     this.kept.set(path, { version, frame });
     this.frameBytes = Math.max(this.frameBytes, frame.pixels.byteLength);

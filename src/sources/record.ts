@@ -12,7 +12,8 @@ export async function recordFrames(
 ): Promise<void> {
   if ((await readdir(folder).catch(() => [])).length > 0)
     throw new Error(`The folder ${folder} is not empty. Record into a new one.`);
-  const [source, recording] = [createSource(config), new Recording(folder, count)];
+  const source = createSource(config);
+  const recording = new Recording(folder, count);
   try {
     await new Promise<void>((resolve, reject) => {
       recording.ended.then(resolve, reject);

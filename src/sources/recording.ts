@@ -1,12 +1,12 @@
 import { mkdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { monotonicMs } from '../platform/clock.js';
 import { encodePng } from '../imaging/files/png.js';
 import type { Frame } from '../imaging/frame.js';
+import { monotonicMs } from '../platform/clock.js';
 
 /** Frames that follow each other faster than this show little that is new. */
-const LEAST_GAP_MS = 95;
+const MIN_GAP_MS = 95;
 const SPARE_BYTES = 200 * 2 ** 20;
 
 /** Writes the frames that it is offered as numbered PNG files. One that comes too soon is skipped. */
@@ -30,7 +30,7 @@ export class Recording {
   }
 
   offer(frame: Frame): void {
-    if (this.isOver || this.writing || monotonicMs() - this.lastMs < LEAST_GAP_MS) return;
+    if (this.isOver || this.writing || monotonicMs() - this.lastMs < MIN_GAP_MS) return;
     this.lastMs = monotonicMs();
     this.writing = this.write(frame).then(
       () => {

@@ -1,6 +1,6 @@
 import { Continuity } from './continuity.js';
 import type { Source, SourceListener } from './source.js';
-import { captureAddon, type CaptureThread, type Failure, type News, type Shot } from './thread.js';
+import { captureAddon, type CaptureThread, type Failure, type Update, type Shot } from './thread.js';
 
 const REOPEN_AFTER_MS = 500;
 
@@ -23,7 +23,7 @@ export abstract class ReopeningSource<AnyShot> implements Source {
 
   protected abstract open(wake: () => void): CaptureThread<AnyShot>;
   /** Passes the shots to `deliver`, in order. */
-  protected abstract receive(news: News<AnyShot>): void;
+  protected abstract receive(update: Update<AnyShot>): void;
   /** Resolves when every shot that was received has been delivered or dropped. */
   protected drained(): Promise<void> {
     return Promise.resolve();
@@ -80,9 +80,9 @@ export abstract class ReopeningSource<AnyShot> implements Source {
   }
 
   #drain(thread: CaptureThread<AnyShot>, end: (failure?: Failure) => void): void {
-    const news = thread.take();
-    this.receive(news);
-    if (news.ended) void this.drained().then(() => end(news.failure));
+    const update = thread.take();
+    this.receive(update);
+    if (update.ended) void this.drained().then(() => end(update.failure));
   }
 
   #report({ fault, detail }: Failure): void {

@@ -1,7 +1,7 @@
-import { loadAddon } from '../platform/addon.js';
 import type { PipeConfig } from '../config/pipe.js';
 import type { V4l2Config } from '../config/v4l2.js';
 import type { Frame } from '../imaging/frame.js';
+import { loadAddon } from '../platform/addon.js';
 import type { SourceFault } from './source.js';
 
 export interface Failure {
@@ -35,7 +35,7 @@ export interface CameraSettings {
   held: Record<string, number>;
 }
 
-export interface News<AnyShot> {
+export interface Update<AnyShot> {
   /** Once, when the device has been opened. */
   settings?: CameraSettings;
   shots: AnyShot[];
@@ -47,7 +47,7 @@ export interface News<AnyShot> {
 /** A capture thread, from opening a device or starting a command until that fails or is stopped. */
 export interface CaptureThread<AnyShot> {
   /** Empties the queue. */
-  take(): News<AnyShot>;
+  take(): Update<AnyShot>;
   stop(): void;
 }
 

@@ -1,15 +1,12 @@
 import type { Config } from '../config/schema.js';
+import type { Actor, EventListener } from '../contract/events.js';
+import type { Request } from '../contract/ports.js';
+import { coalesce } from '../platform/coalesce.js';
 import { readRecipe, type Recipe } from '../recipes/recipe.js';
 import { recipePath } from '../recipes/store.js';
 import type { MissingRecipe } from './part.js';
 import { SettingsFile, type Settings } from './settings-file.js';
 import type { Status } from './status.js';
-
-/** Who asked for a change, and why. Both go into the audit log. */
-export interface Origin {
-  by: string;
-  why: string | null;
-}
 
 interface ControlsSetup {
   config: Pick<Config, 'data_dir' | 'recipes_dir'>;
@@ -18,19 +15,29 @@ interface ControlsSetup {
   status: Status;
   /** Fails if the inspection cannot use the recipe. */
   prepare(recipe: Recipe): Promise<void>;
-  changed(kind: string, details: Record<string, unknown>): void;
+  changed: EventListener;
 }
 
+/** Requests wait only for the disk. Beyond this many, the next is refused. */
+const MAX_PENDING_REQUESTS = 256;
 const NO_RECIPE = missing('', 'No recipe has been chosen.');
 
 function missing(name: string, problem: string): MissingRecipe {
   return { name, hash: '', bytes: Buffer.alloc(0), problem };
 }
 
+function requireUsable(recipe: Recipe | MissingRecipe): void {
+  if ('problem' in recipe) throw new Error(recipe.problem);
+}
+
 /** What may be changed while the station runs: recipe, lot and pause. Each is recorded, and outlasts a restart. */
 export class Controls {
+  /** Resolves when every change of recipe so far is over. Each waits for it, so they form one queue. */
+  idle: Promise<unknown> = Promise.resolve();
   private readonly file: SettingsFile;
   private readonly settings: Settings;
+  private readonly write = coalesce(() => this.file.save(this.settings));
+  private pendingRequests = 0;
   private isTeaching = false;
   private active: Recipe | MissingRecipe;
   private change: { placeholder: MissingRecipe; result: Promise<Recipe | MissingRecipe> } | undefined;
@@ -44,10 +51,6 @@ export class Controls {
 
   get recipe(): Recipe | MissingRecipe {
     return this.active;
-  }
-
-  get wantedRecipe(): string | null {
-    return this.settings.recipe;
   }
 
   /** The change of recipe that is under way. Parts that arrive meanwhile wait for its result. */
@@ -82,44 +85,70 @@ export class Controls {
     this.holdState();
   }
 
-  /** From this call on, no new part is judged by the old recipe, even if the new one fails to load. */
-  async changeRecipe(name: string, origin: Origin): Promise<void> {
-    this.settings.recipe = name;
-    const before = this.change?.result;
-    const placeholder = missing(name, `The recipe ${name} is still loading.`);
-    const result = (async () => {
-      await before;
-      const recipe = await this.switchTo(name);
-      if (this.change?.placeholder === placeholder) this.change = undefined;
-      this.activate(recipe, origin);
-      return recipe;
-    })();
-    this.change = { placeholder, result };
-    const recipe = await result;
-    if ('problem' in recipe) throw new Error(recipe.problem);
+  async request(request: Request, actor: Actor): Promise<void> {
+    if (this.pendingRequests >= MAX_PENDING_REQUESTS) throw new Error('Too many requests are under way.');
+    this.pendingRequests++;
+    try {
+      if (request.kind === 'recipe') await this.changeRecipe(request.recipe, actor);
+      else if (request.kind === 'lot') await this.setLot(request.lot, actor);
+      else if (request.kind !== 'status') await this.setPaused(request.kind === 'pause', actor);
+    } finally {
+      this.pendingRequests--;
+    }
   }
 
-  async setLot(lot: string | null, origin: Origin): Promise<void> {
+  /** From this call on, no new part is judged by the old recipe, even if the new one fails to load. */
+  changeRecipe(name: string, actor: Actor): Promise<void> {
+    this.settings.recipe = name;
+    const placeholder = missing(name, `The recipe ${name} is still loading.`);
+    const result = this.enqueue(async () => {
+      const recipe = await this.switchTo(name);
+      if (this.change?.placeholder === placeholder) this.change = undefined;
+      return this.activate(recipe, actor);
+    });
+    this.change = { placeholder, result };
+    return result.then(requireUsable);
+  }
+
+  /**
+   * Stores a version and activates it, in one turn of the queue. The old recipe goes on until then, and stays if
+   * `store` fails. A `changeRecipe` that comes meanwhile holds at once, so this version then judges no part.
+   */
+  activateVersion(name: string, store: () => Promise<Actor>): Promise<void> {
+    return this.enqueue(async () => {
+      const actor = await store();
+      if (!this.change) this.settings.recipe = name;
+      requireUsable(this.activate(await this.switchTo(name), actor));
+    });
+  }
+
+  async setLot(lot: string | null, actor: Actor): Promise<void> {
     const previous = this.settings.lot;
     if (lot === previous) return;
     this.settings.lot = lot;
-    this.setup.changed('lot', { lot, previous, ...origin });
+    this.setup.changed('lot', { lot, previous, ...actor });
     await this.save();
   }
 
-  async setPaused(paused: boolean, origin: Origin): Promise<void> {
+  async setPaused(paused: boolean, actor: Actor): Promise<void> {
     if (paused === this.settings.paused) return;
     this.settings.paused = paused;
     this.holdState();
-    this.setup.changed(paused ? 'pause' : 'resume', { ...origin });
+    this.setup.changed(paused ? 'pause' : 'resume', actor);
     await this.save();
   }
 
   /** Unlike the others, this ends with a restart. */
-  setTeaching(teaching: boolean, origin: Origin): void {
+  setTeaching(teaching: boolean, actor: Actor): void {
     this.isTeaching = teaching;
     this.holdState();
-    this.setup.changed('teaching', { teaching, ...origin });
+    this.setup.changed('teaching', { teaching, ...actor });
+  }
+
+  private enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.idle.then(work);
+    this.idle = result.catch(() => undefined);
+    return result;
   }
 
   private async restoreRecipe(name: string | null): Promise<void> {
@@ -128,7 +157,7 @@ export class Controls {
     this.active = name === null ? NO_RECIPE : await this.load(name);
   }
 
-  /** The wish is on disk before the recipe is read, so that no crash brings the old one back. */
+  /** The wanted name is on disk before the recipe is read, so that no crash brings the old one back. */
   private async switchTo(name: string): Promise<Recipe | MissingRecipe> {
     try {
       if (!(await this.save())) await this.file.invalidate();
@@ -148,19 +177,19 @@ export class Controls {
     }
   }
 
-  private activate(recipe: Recipe | MissingRecipe, origin: Origin): void {
-    const { name: previous, hash: previous_hash } = this.active;
+  private activate(recipe: Recipe | MissingRecipe, actor: Actor): Recipe | MissingRecipe {
+    const before = { previous: this.active.name, previous_hash: this.active.hash };
     const error = 'problem' in recipe ? recipe.problem : null;
     this.active = recipe;
     this.holdState();
     this.setup.changed('recipe', {
       recipe: recipe.name,
       recipe_hash: recipe.hash,
-      previous,
-      previous_hash,
+      ...before,
       error,
-      ...origin,
+      ...actor,
     });
+    return recipe;
   }
 
   private holdState(): void {
@@ -173,7 +202,7 @@ export class Controls {
 
   private async save(): Promise<boolean> {
     try {
-      await this.file.save(() => this.settings);
+      await this.write();
       return true;
     } catch (error) {
       this.setup.status.warn(

@@ -17,7 +17,7 @@ const NOT_KEPT: Fault = {
   detail: 'The offset reaches back further than frames are kept.',
 };
 
-/** One trigger's wish for a frame. */
+/** One trigger's claim on a frame. */
 export interface Claim {
   startMs: number;
   dueMs: number;
@@ -25,16 +25,16 @@ export interface Claim {
   supply(content: Content, capturedMs?: number): void;
 }
 
-interface Shot {
+interface Slot {
   capturedMs: number;
   content: Content;
 }
 
-const bytesOf = ({ content }: Shot) => ('frame' in content ? content.frame.pixels.byteLength : 0);
+const bytesOf = ({ content }: Slot) => ('frame' in content ? content.frame.pixels.byteLength : 0);
 
 /** Gives each trigger the first frame captured after it, or an error if that may show another part. */
 export class FrameMatcher {
-  private readonly shots: Shot[] = [];
+  private readonly slots: Slot[] = [];
   private readonly claims: Claim[] = [];
   private keptBytes = 0;
   private currentOutage: Fault | undefined;
@@ -55,11 +55,11 @@ export class FrameMatcher {
   capture({ capturedMs, ...content }: Capture): void {
     // Nobody knows just when a lost frame was taken. It may have been the first after a trigger,
     // so the frame that follows it cannot stand in.
-    const shot = { capturedMs, content: 'frame' in content ? (this.loss ?? content) : content };
+    const slot = { capturedMs, content: 'frame' in content ? (this.loss ?? content) : content };
     this.loss = 'fault' in content && content.fault === 'frame_dropped' ? content : undefined;
     this.currentOutage = undefined;
-    this.shots.push(shot);
-    this.keptBytes += bytesOf(shot);
+    this.slots.push(slot);
+    this.keptBytes += bytesOf(slot);
     this.match();
     this.forget();
   }
@@ -71,7 +71,7 @@ export class FrameMatcher {
 
   /** A camera that waits for pulses is open: what it missed ends here, and its next frame is sound. */
   armed(): void {
-    if (this.loss) this.shots.push({ capturedMs: this.nowMs(), content: this.loss });
+    if (this.loss) this.slots.push({ capturedMs: this.nowMs(), content: this.loss });
     this.currentOutage = this.loss = undefined;
     this.match();
     this.forget();
@@ -85,49 +85,49 @@ export class FrameMatcher {
     clearTimeout(this.timer);
     for (let first = this.claims.at(0); first; first = this.claims.at(0)) {
       const wantedMs = this.wantedMs(first);
-      const shot = this.shots.find(({ capturedMs }) => capturedMs >= wantedMs);
+      const slot = this.slots.find(({ capturedMs }) => capturedMs >= wantedMs);
       const lastMs = Math.min(first.dueMs, wantedMs + (this.config.window_ms ?? Infinity));
-      if (!shot && !this.currentOutage) return;
-      if (!shot || shot.capturedMs > lastMs) {
+      if (!slot && !this.currentOutage) return;
+      if (!slot || slot.capturedMs > lastMs) {
         this.claims.shift();
         first.supply(this.currentOutage ?? NO_FRAME);
         continue;
       }
       // With a negative offset a rival may still come. Waiting for it may take half of the part's time.
-      const decideMs = Math.min(shot.capturedMs - this.config.offset_ms, (first.startMs + first.dueMs) / 2);
+      const decideMs = Math.min(slot.capturedMs - this.config.offset_ms, (first.startMs + first.dueMs) / 2);
       const waitMs = decideMs - this.nowMs();
       if (waitMs > 0) {
         this.timer = setTimeout(() => this.match(), waitMs).unref();
         return;
       }
-      this.serve(shot);
+      this.serve(slot);
     }
   }
 
-  private serve(shot: Shot): void {
-    const count = this.claims.findLastIndex((claim) => this.wantedMs(claim) <= shot.capturedMs) + 1;
+  private serve(slot: Slot): void {
+    const count = this.claims.findLastIndex((claim) => this.wantedMs(claim) <= slot.capturedMs) + 1;
     const rivals = this.claims.splice(0, count);
-    const { content, capturedMs } = shot;
-    if ('frame' in content) this.discard(shot, CONTESTED);
+    const { content, capturedMs } = slot;
+    if ('frame' in content) this.discard(slot, CONTESTED);
     // The picture shows one of the rivals' parts at most, and nothing tells which.
     if ('frame' in content && count === 1) rivals[0].supply(content, capturedMs);
-    else for (const rival of rivals) rival.supply(shot.content);
+    else for (const rival of rivals) rival.supply(slot.content);
   }
 
-  private discard(shot: Shot, fault: Fault): void {
-    this.keptBytes -= bytesOf(shot);
-    shot.content = fault;
+  private discard(slot: Slot, fault: Fault): void {
+    this.keptBytes -= bytesOf(slot);
+    slot.content = fault;
   }
 
   private forget(): void {
     const neededMs = (this.claims.at(0)?.startMs ?? this.nowMs()) + this.config.offset_ms;
-    while (this.shots.length > 0 && this.shots[0].capturedMs < neededMs) {
-      this.keptBytes -= bytesOf(this.shots[0]);
-      this.shots.shift();
+    while (this.slots.length > 0 && this.slots[0].capturedMs < neededMs) {
+      this.keptBytes -= bytesOf(this.slots[0]);
+      this.slots.shift();
     }
-    for (const shot of this.shots) {
+    for (const slot of this.slots) {
       if (this.keptBytes <= MAX_KEPT_BYTES) break;
-      if ('frame' in shot.content) this.discard(shot, NOT_KEPT);
+      if ('frame' in slot.content) this.discard(slot, NOT_KEPT);
     }
   }
 }

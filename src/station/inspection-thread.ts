@@ -1,8 +1,10 @@
 import { Worker } from 'node:worker_threads';
 import type { Frame } from '../imaging/frame.js';
 import type { Inspection } from '../inspection/result.js';
+import { failAs } from '../platform/errors.js';
+import { connectRpc } from '../platform/rpc.js';
 import type { Recipe } from '../recipes/recipe.js';
-import type { InspectionReply, InspectionRequest } from './inspection-worker.js';
+import type { InspectionFunctions } from './inspection-worker.js';
 
 /**
  * Inspects off the event loop. The worker's `error` event is left unhandled on purpose: a station whose
@@ -10,7 +12,7 @@ import type { InspectionReply, InspectionRequest } from './inspection-worker.js'
  */
 export class InspectionThread {
   private readonly worker: Worker;
-  private readonly awaitingReply: ((reply: InspectionReply) => void)[] = [];
+  private readonly remote;
   private loadedHash: string | undefined;
   /** Frames cross in this, so the worker allocates nothing for them. */
   private shared = new SharedArrayBuffer(0);
@@ -20,16 +22,16 @@ export class InspectionThread {
       workerData: { threads },
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
-    this.worker.on('message', (reply: InspectionReply) => this.awaitingReply.shift()?.(reply));
+    this.remote = connectRpc<InspectionFunctions>(this.worker, (message) => this.worker.postMessage(message));
   }
 
   async load(recipe: Recipe): Promise<void> {
     this.loadedHash = recipe.hash;
-    await this.ask({ model: recipe.model });
+    await this.remote.load(recipe.model).catch(failAs(`Cannot use the recipe ${recipe.name}`));
   }
 
   /** One frame at a time: wait for the result before the next call. */
-  async inspect(frame: Frame, recipe: Recipe): Promise<Inspection> {
+  inspect(frame: Frame, recipe: Recipe): Promise<Inspection> {
     const { length, byteLength } = frame.pixels;
     if (this.shared.byteLength < byteLength) this.shared = new SharedArrayBuffer(byteLength);
     const pixels =
@@ -42,22 +44,15 @@ export class InspectionThread {
     );
     const model = recipe.hash === this.loadedHash ? undefined : recipe.model;
     this.loadedHash = recipe.hash;
-    return (await this.ask({ model, frame: { ...frame, pixels } })).inspection as Inspection;
+    return this.remote.inspect({ ...frame, pixels }, model);
   }
 
   /** Resolves when the thread has finished what it was given before. A stuck one never answers. */
   async ping(): Promise<void> {
-    await this.ask({});
+    await this.remote.ping();
   }
 
   async stop(): Promise<void> {
     await this.worker.terminate();
-  }
-
-  private async ask(request: InspectionRequest): Promise<InspectionReply> {
-    this.worker.postMessage(request);
-    const reply = await new Promise<InspectionReply>((resolve) => this.awaitingReply.push(resolve));
-    if (reply.error !== undefined) throw new Error(reply.error);
-    return reply;
   }
 }

@@ -2,39 +2,25 @@ import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import type { Frame } from '../imaging/frame.js';
 import { Inspector } from '../inspection/inspector.js';
 import type { Model } from '../inspection/model.js';
-import type { Inspection } from '../inspection/result.js';
-
-/** Switch to `model`, then inspect `frame`. With neither, the request only asks for a sign of life. */
-export interface InspectionRequest {
-  model?: Model;
-  frame?: Frame;
-}
-
-export interface InspectionReply {
-  inspection?: Inspection;
-  error?: string;
-}
+import { connectRpc } from '../platform/rpc.js';
 
 const port = parentPort as MessagePort;
-const options = workerData as { threads: number };
 let inspector: Inspector | undefined;
 
-function serve({ model, frame }: InspectionRequest): InspectionReply {
-  if (model) {
-    // If the new model fails, nothing may be judged by the old one.
-    inspector?.close();
-    inspector = undefined;
-    inspector = new Inspector(model, options);
-  }
-  if (!frame) return {};
-  if (!inspector) return { error: 'The recipe could not be loaded.' };
-  return { inspection: inspector.inspect(frame) };
+function load(model: Model): void {
+  // If the new model fails, nothing may be judged by the old one.
+  inspector?.close();
+  inspector = undefined;
+  inspector = new Inspector(model, workerData as { threads: number });
 }
 
-port.on('message', (request: InspectionRequest) => {
-  try {
-    port.postMessage(serve(request));
-  } catch (error) {
-    port.postMessage({ error: (error as Error).message } satisfies InspectionReply);
-  }
-});
+/** A new `model` comes in the same call as its frame, so that no other can be loaded between them. */
+function inspect(frame: Frame, model?: Model) {
+  if (model) load(model);
+  if (!inspector) throw new Error('The recipe could not be loaded.');
+  return inspector.inspect(frame);
+}
+
+const functions = { load, inspect, ping: () => undefined };
+export type InspectionFunctions = typeof functions;
+connectRpc(port, (message) => port.postMessage(message), functions);

@@ -42,14 +42,8 @@ export class Intake {
 
   private createPart(content: Content, startMs: number, id: string | undefined): Part {
     const { lot, recipe, loading } = this.controls;
-    const part: Part = {
-      id,
-      lot,
-      recipe,
-      content,
-      capturedMs: startMs,
-      ...deadlines(startMs, this.deadlineMs),
-    };
+    const times = { capturedMs: startMs, ...deadlines(startMs, this.deadlineMs) };
+    const part: Part = { id, lot, recipe, content, ...times };
     if (loading) {
       part.recipe = loading.placeholder;
       part.recipeLoaded = loading.result.then((loaded) => void (part.recipe = loaded));

@@ -1,13 +1,13 @@
-import { monotonicMs } from '../platform/clock.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
 import type { Frame } from '../imaging/frame.js';
 import type { Inspection } from '../inspection/result.js';
 import { median } from '../inspection/statistics/summary.js';
-import type { VerdictRecord } from '../contract/verdict-fields.js';
-import type { Capture } from '../sources/source.js';
-import type { Live } from '../console/api.js';
+import { monotonicMs } from '../platform/clock.js';
 import { RateMeter } from '../platform/rate-meter.js';
+import type { Capture } from '../sources/source.js';
 
-const [TREND_STEP_MS, TREND_STEPS] = [500, 120];
+const TREND_STEP_MS = 500;
+const TREND_STEPS = 120;
 const KEPT_LATENCIES = 100;
 /** At line speed, a reject would be gone before any eye saw it. */
 const HOLD_MS = 1000;
@@ -29,21 +29,22 @@ export class Monitor {
   private latest: (SettledPart & { atMs: number }) | undefined;
   private held: Monitor['latest'];
   private readonly latenciesMs: number[] = [];
-  private readonly steps: { atMs: number; share: number | null }[] = [];
+  private readonly steps: { atMs: number; ratio: number | null }[] = [];
 
   captured(capture: Capture): void {
     this.frames.count(capture.capturedMs);
-    if ('frame' in capture) [this.frame, this.cameraFault] = [capture.frame, null];
-    else if (capture.fault !== 'frame_dropped') [this.frame, this.cameraFault] = [undefined, capture.fault];
+    if ('frame' in capture) this.cameraChanged(null, capture.frame);
+    else if (capture.fault !== 'frame_dropped') this.cameraChanged(capture.fault);
   }
 
-  /** The camera is gone or, with null, open and waiting. */
-  cameraChanged(fault: string | null): void {
-    [this.frame, this.cameraFault] = [undefined, fault];
+  cameraChanged(fault: string | null, frame?: Frame): void {
+    this.cameraFault = fault;
+    this.frame = frame;
   }
 
   settled(part: SettledPart): void {
-    const [{ verdict, reason, score, threshold, latency_ms }, atMs] = [part.record, monotonicMs()];
+    const { verdict, reason, score, threshold, latency_ms } = part.record;
+    const atMs = monotonicMs();
     this.parts.count(atMs);
     if (reason === 'teaching' || reason === 'no_recipe') {
       this.latest = this.held = undefined;
@@ -54,11 +55,11 @@ export class Monitor {
     if (verdict !== 'pass') this.held = this.latest;
     if (this.latenciesMs.push(latency_ms) > KEPT_LATENCIES) this.latenciesMs.shift();
 
-    const share = score === null || threshold === null ? null : score / threshold;
+    const ratio = score === null || threshold === null ? null : score / threshold;
     const step = this.steps.at(-1);
     if (!step || atMs - step.atMs >= TREND_STEP_MS) {
-      if (this.steps.push({ atMs, share }) > TREND_STEPS) this.steps.shift();
-    } else if (share !== null) step.share = Math.max(step.share ?? 0, share);
+      if (this.steps.push({ atMs, ratio }) > TREND_STEPS) this.steps.shift();
+    } else if (ratio !== null) step.ratio = Math.max(step.ratio ?? 0, ratio);
   }
 
   /** The part to show: the last one, unless one just before it did not pass. */
@@ -66,16 +67,15 @@ export class Monitor {
     return this.held && monotonicMs() - this.held.atMs < HOLD_MS ? this.held : this.latest;
   }
 
-  get figures(): Pick<Live, 'counts' | 'fps' | 'latency_ms' | 'trend'> {
+  get figures() {
     const nowMs = monotonicMs();
     return {
+      /** Since the station started, without the parts that came while teaching. */
       counts: this.counts,
       fps: this.frames.perSecond,
       latency_ms: this.latenciesMs.length > 0 ? median(this.latenciesMs) : null,
-      trend: this.steps.map(({ atMs, share }) => [
-        Math.round(nowMs - atMs),
-        share && Math.round(1000 * share) / 1000,
-      ]),
+      /** The highest ratio of score to threshold in each half second in which a part came. */
+      trend: this.steps.map(({ atMs, ratio }) => ({ ageMs: Math.round(nowMs - atMs), ratio })),
     };
   }
 }

@@ -1,6 +1,6 @@
-import { monotonicMs } from '../platform/clock.js';
 import type { Frame } from '../imaging/frame.js';
 import type { Inspection } from '../inspection/result.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Content, Fault, Outcome, Part } from './part.js';
 
 /** A frame that arrives while this much waits for inspection is dropped, and its part gets an error. */
@@ -87,7 +87,8 @@ export class PartQueue {
   private async inspectWaiting(): Promise<void> {
     this.inspecting = true;
     for (const slot of this.waiting) {
-      const [frame, startMs] = [slot.frame as Frame, monotonicMs()];
+      const frame = slot.frame as Frame;
+      const startMs = monotonicMs();
       // Under overload, always taking the oldest frame would finish every one of them just too late.
       if (this.waiting.size > 1 && startMs + 1.5 * this.inspectionMs > slot.part.dueMs) {
         this.settle(slot, TOO_MANY);

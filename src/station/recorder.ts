@@ -3,64 +3,58 @@ import { EvidenceStore } from '../audit/evidence.js';
 import { AuditLog } from '../audit/log.js';
 import type { Warn } from '../audit/records.js';
 import type { Config } from '../config/schema.js';
-import { monotonicMs } from '../platform/clock.js';
+import type { StationEvent } from '../contract/events.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
+import type { Delivery } from '../contract/verdict.js';
 import type { Inspection } from '../inspection/result.js';
-import type { Delivery, VerdictRecord } from '../contract/verdict-fields.js';
+import { monotonicMs } from '../platform/clock.js';
 import { CommitGate } from './commit-gate.js';
 import type { Outcome, Part } from './part.js';
 import type { Status } from './status.js';
 
 /** An expired verdict is not sent anyway, so it is no reason to hurry the disk. */
 const EXPIRED_PATIENCE_MS = 1000;
-/** With all of them, a flood of rejects would use up the history's share many times faster than passes do. */
+/** With all of them, a flood of rejects would use up the database's quota many times faster than passes do. */
 const LOGGED_DEFECTS = 10;
 
 type RecorderConfig = Pick<Config, 'station' | 'data_dir' | 'audit'>;
 
 /** Puts each verdict on record, with its picture and its delivery, and says when it may be published. */
 export class Recorder {
+  bootId = 0;
+  private readonly audit: AuditLog;
   private readonly gate: CommitGate;
   private readonly evidence: EvidenceStore;
   private readonly picker: EvidencePicker;
   private readonly deliveries = new Set<Promise<void>>();
 
-  private constructor(
-    config: RecorderConfig,
-    private readonly audit: AuditLog,
-    warn: Warn,
-  ) {
+  private constructor(config: RecorderConfig, warn: Warn) {
     this.gate = new CommitGate(() => warn('disk_slow', 'Verdicts are sent before they are on record.'));
-    this.evidence = new EvidenceStore(config.data_dir, audit.bootId, config.audit, {
-      kept: (seq, evidence) => audit.amend(seq, { evidence }),
-      deleted: (deletion) => audit.note('pictures_deleted', deletion),
-      warn,
-    });
-    this.picker = new EvidencePicker(config.audit, this.evidence);
-    audit.listen({
+    this.audit = new AuditLog({
       written: (seq) => this.gate.committed(seq),
       measured: (usage) => this.evidence.adjustTo(usage),
       warn,
     });
+    this.evidence = new EvidenceStore(config.data_dir, config.audit, {
+      kept: (seq, evidence) => this.audit.amend(seq, { evidence }),
+      deleted: (deletion) => this.audit.note('pictures_deleted', deletion),
+      warn,
+    });
+    this.picker = new EvidencePicker(config.audit, this.evidence);
   }
 
   /** Fails if another station has the data folder, or the log is from a later release. */
   static async open(config: RecorderConfig, status: Pick<Status, 'warn'>): Promise<Recorder> {
-    const audit = await AuditLog.open({
-      dataDir: config.data_dir,
-      station: config.station,
-      budgetMb: config.audit.budget_mb,
-    });
-    return new Recorder(config, audit, (warning, detail) => status.warn(warning, detail));
-  }
-
-  get bootId(): number {
-    return this.audit.bootId;
+    const recorder = new Recorder(config, (warning, detail) => status.warn(warning, detail));
+    const { data_dir: dataDir, station, audit } = config;
+    recorder.bootId = await recorder.audit.open({ dataDir, station, budgetMb: audit.budget_mb });
+    return recorder;
   }
 
   record(part: Part, outcome: Outcome, record: VerdictRecord, publish: () => Promise<Delivery>): void {
     const { seq } = record;
-    const [detail, defects] =
-      'fault' in outcome ? [outcome.detail, []] : [null, outcome.defects.slice(0, LOGGED_DEFECTS)];
+    const detail = 'fault' in outcome ? outcome.detail : null;
+    const defects = 'fault' in outcome ? [] : outcome.defects.slice(0, LOGGED_DEFECTS);
     this.audit.append({ ...record, detail, defects }, part.recipe);
 
     // The disk may use half of the time that is left; the rest is the network's.
@@ -81,8 +75,8 @@ export class Recorder {
   }
 
   /** Puts a fault or a change on record, after the verdicts so far. */
-  recordEvent(kind: string, details: Record<string, unknown>): void {
-    this.audit.note(kind, details);
+  recordEvent(...event: StationEvent): void {
+    this.audit.note(...event);
   }
 
   /** Resolves when every verdict so far has been handed to the line, or given up. */

@@ -1,8 +1,8 @@
 import type { Config } from '../config/schema.js';
-import type { Console } from '../console/console.js';
+import type { Outputs } from '../contract/ports.js';
 import type { Inspection } from '../inspection/result.js';
-import type { Line } from '../io/mqtt/adapter.js';
 import { EarlyWarnings } from './early-warnings.js';
+import type { SettledPart } from './monitor.js';
 import type { PartListener } from './part-queue.js';
 import type { Outcome, Part } from './part.js';
 import type { Recorder } from './recorder.js';
@@ -10,7 +10,7 @@ import type { Standstill } from './standstill.js';
 import type { Status } from './status.js';
 import { toVerdictRecord } from './verdict.js';
 
-/** Numbers each settled part, and tells the audit log, the line, the state and the console of it. */
+/** Numbers each settled part, and tells the audit log, the outputs, the state and the monitor of it. */
 export class Reporter implements PartListener {
   private readonly earlyWarnings = new EarlyWarnings((warning, detail) => this.status.warn(warning, detail));
   private readonly seqs = new WeakMap<Part, number>();
@@ -19,10 +19,10 @@ export class Reporter implements PartListener {
   constructor(
     private readonly config: Pick<Config, 'station' | 'deadline_ms'>,
     private readonly recorder: Recorder,
-    private readonly line: Line,
+    private readonly outputs: Outputs,
     private readonly status: Status,
     private readonly standstill: Standstill | undefined,
-    private readonly console: Console | undefined,
+    private readonly onSettled: (part: SettledPart) => void,
   ) {}
 
   settled(part: Part, outcome: Outcome): void {
@@ -33,9 +33,9 @@ export class Reporter implements PartListener {
     const key = { station: this.config.station, boot_id: this.recorder.bootId, seq: ++this.lastSeq };
     this.seqs.set(part, key.seq);
     const record = toVerdictRecord(key, part, outcome);
-    this.recorder.record(part, outcome, record, () => this.line.publishVerdict(record, part.expiresMs));
+    this.recorder.record(part, outcome, record, () => this.outputs.publishVerdict(record, part.expiresMs));
     this.updateStatus(outcome);
-    this.console?.settled({
+    this.onSettled({
       record,
       frame: 'frame' in part.content ? part.content.frame : undefined,
       inspection: 'verdict' in outcome ? outcome : undefined,

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { errorCode } from '../platform/errors.js';
 import { writeDurably } from '../platform/durable-write.js';
+import { errorCode } from '../platform/errors.js';
 
 const VERSION = 1;
 
@@ -20,8 +20,6 @@ export type Settings = z.output<typeof settingsSchema>;
 /** Keeps what requests have set over a restart or a power cut. */
 export class SettingsFile {
   readonly path: string;
-  private writing: Promise<unknown> = Promise.resolve();
-  private next: Promise<void> | undefined;
 
   constructor(dataDir: string) {
     this.path = join(dataDir, 'settings.json');
@@ -39,14 +37,8 @@ export class SettingsFile {
     }
   }
 
-  /** Calls that come during a write share the next one, so a flood of requests queues nothing. */
-  save(current: () => Settings): Promise<void> {
-    this.next ??= this.writing.then(() => {
-      this.next = undefined;
-      return writeDurably(this.path, `${JSON.stringify({ version: VERSION, ...current() })}\n`);
-    });
-    this.writing = this.next.catch(() => undefined);
-    return this.next;
+  save(settings: Settings): Promise<void> {
+    return writeDurably(this.path, `${JSON.stringify({ version: VERSION, ...settings })}\n`);
   }
 
   /** Keeps the next start from trusting outdated settings. An empty file needs no room on a full disk. */

@@ -7,7 +7,7 @@ const TILES_A_SIDE = 3;
 const SAMPLES_A_SIDE = 16;
 /** Differences over this distance hold even a faint grain, and next to nothing of the lighting. */
 const DETAIL_PX = 12;
-const LEAST_CORRELATION = 0.8;
+const MIN_CORRELATION = 0.8;
 
 /** The picture in tiles, and the defect: a narrow web may move before a background that fills its tiles. */
 function patchesOf({ width, height }: Frame, defect: Box | undefined): Box[] {
@@ -42,7 +42,7 @@ function dot(first: number[], second: number[]): number {
 
 /** False for a patch with nothing in it but noise: it could be moving. */
 function isSameTexture(first: number[], second: number[]): boolean {
-  return dot(first, second) > LEAST_CORRELATION * Math.sqrt(dot(first, first) * dot(second, second));
+  return dot(first, second) > MIN_CORRELATION * Math.sqrt(dot(first, first) * dot(second, second));
 }
 
 /**

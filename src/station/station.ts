@@ -1,37 +1,40 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { loadAddon } from '../platform/addon.js';
 import type { Config } from '../config/schema.js';
-import { Console } from '../console/console.js';
-import type { Plant } from '../quality/managed-station.js';
-import { monotonicMs } from '../platform/clock.js';
+import type { StationEvent } from '../contract/events.js';
+import type { Inputs, Outputs } from '../contract/ports.js';
+import type { StationState } from '../contract/state.js';
+import type { VerdictRecord } from '../contract/verdict-fields.js';
 import type { Frame } from '../imaging/frame.js';
-import { resolveBroker } from '../io/mqtt/broker.js';
-import { Line, type LineListener } from '../io/mqtt/adapter.js';
-import type { StateMessage } from '../io/mqtt/topics.js';
+import { openAdapters } from '../io/table.js';
+import { loadAddon } from '../platform/addon.js';
+import { monotonicMs } from '../platform/clock.js';
+import { JobWorker } from '../quality/jobs/job-worker.js';
+import type { ManagedStation } from '../quality/managed-station.js';
+import { RecipeChanges } from '../quality/recipe-changes.js';
+import { TeachingSession } from '../quality/teaching.js';
 import type { Recipe } from '../recipes/recipe.js';
-import type { AnySource } from '../sources/playback.js';
+import type { AnySource, PlaybackListener } from '../sources/playback.js';
 import { ContinuousMode } from './continuous.js';
 import { Controls } from './controls.js';
 import { InspectionThread } from './inspection-thread.js';
 import { Intake } from './intake.js';
+import { Monitor, type SettledPart } from './monitor.js';
 import { PartQueue } from './part-queue.js';
 import type { Outcome, Part } from './part.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
-import { Requests } from './requests.js';
 import { standstillFor } from './standstill.js';
 import { Status } from './status.js';
 import { TriggeredMode } from './triggered.js';
 import { Watchdog } from './watchdog.js';
-import { watchedBy } from './watching.js';
 
 const HEARTBEAT_MS = 1000;
 const STUCK_MS = 3 * HEARTBEAT_MS;
 /** How long a stop waits for the parts that are under way. */
 const STOP_GRACE_MS = 2000;
 
-export interface StationSetup {
+interface StationSetup {
   config: Config;
   /** The one that the configuration names, if it names one. */
   recipe: Recipe | undefined;
@@ -39,23 +42,27 @@ export interface StationSetup {
   log: Logger;
 }
 
-/** What shapes the verdicts and their record. The broker's section and a pipe's command may hold secrets. */
-function settingsOnRecord({ recipe, mode, deadline_ms, trigger, standstill_ms, source, audit }: Config) {
-  return {
-    recipe,
-    mode,
-    deadline_ms,
-    trigger,
-    standstill_ms,
-    audit,
-    source: { ...source, command: undefined },
-  };
+/** What lies above the station, but starts and stops with it: the console. */
+export interface Frontend {
+  start(): Promise<void>;
+  settled(record: VerdictRecord): void;
+  stop(): Promise<void>;
 }
 
-/** Wires a source, the inspection, the audit log, the line and the console together. */
+/** What shapes the verdicts and their record. The broker's section and a pipe's command may hold secrets. */
+function settingsOnRecord({ recipe, mode, deadline_ms, trigger, standstill_ms, source, audit }: Config) {
+  const publicSource = { ...source, command: undefined };
+  return { recipe, mode, deadline_ms, trigger, standstill_ms, audit, source: publicSource };
+}
+
+/** Wires a source, the inspection, the audit log, the adapters and teaching together. */
 export class Station {
-  /** For use between `start` and `stop`, as is `state`. */
+  /** The public members are for use between `start` and `stop`. */
   readonly controls: Controls;
+  readonly monitor = new Monitor();
+  readonly jobs: JobWorker;
+  readonly teaching: TeachingSession;
+  readonly changes: RecipeChanges;
   private readonly status: Status;
   private readonly parts: PartQueue;
   private readonly mode: ContinuousMode | TriggeredMode;
@@ -63,14 +70,14 @@ export class Station {
   // These four exist from `start` on.
   private inspection!: InspectionThread;
   private recorder!: Recorder;
-  private line!: Line;
+  private outputs!: Outputs;
   private reporter!: Reporter;
-  private console: Console | undefined;
+  private frontend: Frontend | undefined;
   private heartbeatTimer: NodeJS.Timeout | undefined;
   private heartbeats = 0;
   private pingedMs: number | undefined;
 
-  constructor(private readonly setup: StationSetup) {
+  constructor(readonly setup: StationSetup) {
     const { config, recipe, log } = setup;
     const status = (this.status = new Status(log));
     this.watchdog = new Watchdog(log);
@@ -78,10 +85,10 @@ export class Station {
       config,
       configured: recipe,
       status,
-      prepare: (next) => this.prepare(next),
-      changed: (kind, details) => {
-        log.info(details, `Changed by request: ${kind}`);
-        this.announce(kind, details);
+      prepare: (next) => this.inspection.load(next),
+      changed: (...event) => {
+        log.info(event[1], `Changed by request: ${event[0]}`);
+        this.announce(event);
       },
     });
     this.parts = new PartQueue((frame, part) => this.inspect(frame, part), {
@@ -89,39 +96,39 @@ export class Station {
       late: (part, inspection) => this.reporter.late(part, inspection),
     });
     const intake = new Intake(config.deadline_ms, this.controls, this.parts, status);
-    this.mode =
-      config.mode === 'triggered'
-        ? new TriggeredMode(config.trigger, intake, status)
-        : new ContinuousMode(intake, status);
+    this.mode = this.isTriggered
+      ? new TriggeredMode(config.trigger, intake, status)
+      : new ContinuousMode(intake, status);
+    this.jobs = new JobWorker(config.data_dir);
+    this.teaching = new TeachingSession(config.data_dir, this.managed());
+    this.changes = new RecipeChanges(config, this.managed(), this.teaching, this.jobs);
   }
 
-  get state(): StateMessage {
+  get state(): StationState {
     const { recipe, lot, paused } = this.controls;
-    return {
-      ...this.identity,
-      ...this.status.condition,
-      recipe: recipe.name,
-      recipe_hash: recipe.hash,
-      lot,
-      paused,
-    };
+    const settings = { recipe: recipe.name, recipe_hash: recipe.hash, lot, paused };
+    return { ...this.identity, ...this.status.condition, ...settings };
   }
 
-  /** Undefined while the console does not listen. */
-  get consoleUrl(): string | undefined {
-    return this.console?.url;
+  get isConnected(): boolean {
+    return this.outputs.isConnected();
+  }
+
+  /** False when the inspection thread has not answered for some seconds. */
+  get isAlive(): boolean {
+    return this.pingedMs === undefined || monotonicMs() - this.pingedMs < STUCK_MS;
   }
 
   /** Fails if a secret, the recipe or the audit log is unusable. A missing camera or broker is waited for. */
-  async start(): Promise<void> {
+  async start(frontend?: Frontend): Promise<void> {
     const { config, recipe, source, log } = this.setup;
+    this.frontend = frontend;
     // Without a recipe, a missing addon would first show as a camera that cannot be opened.
     loadAddon();
-    const broker = await resolveBroker(config.mqtt);
-    if (config.console.enabled) this.console = await Console.create(config, this.plant());
+    this.outputs = await openAdapters(config, this.inputs(), log);
     this.inspection = new InspectionThread(config.threads);
     try {
-      if (recipe) await this.prepare(recipe);
+      if (recipe) await this.inspection.load(recipe);
       this.recorder = await Recorder.open(config, this.status);
     } catch (error) {
       await this.inspection.stop();
@@ -131,94 +138,106 @@ export class Station {
     await this.controls.restore();
     const { boot_id, recipe: name } = this.state;
     log.info({ boot_id, recipe: name }, `Station ${config.station} is starting`);
-    this.line = new Line(
-      { broker, extra: config.mqtt.extra, listener: this.lineListener(), log },
-      this.state,
-    );
-    this.reporter = new Reporter(
-      config,
-      this.recorder,
-      this.line,
-      this.status,
-      standstillFor(config),
-      this.console,
-    );
-    this.status.listen((kind, details) => this.announce(kind, details));
+    const { recorder, outputs, status } = this;
+    this.reporter = new Reporter(config, recorder, outputs, status, standstillFor(config), this.settled);
+    status.listen((...event) => this.announce(event));
     // With a healthy broker, the very first verdict is then delivered too.
-    await this.line.start();
+    await outputs.start();
     this.heartbeatTimer = setInterval(() => void this.beat(), HEARTBEAT_MS);
-    await this.console?.listen(log);
-    source.start(this.console ? watchedBy(this.console, this.mode) : this.mode);
+    await frontend?.start();
+    source.start(this.sourceListener());
     this.watchdog.ready();
   }
 
   /** Every part that has arrived still gets its verdict. */
   async stop(): Promise<void> {
     this.watchdog.stopping();
-    await this.console?.stop();
+    this.teaching.abandon();
+    this.jobs.close();
+    await this.frontend?.stop();
     await this.setup.source.stop();
     this.mode.stop();
     clearInterval(this.heartbeatTimer);
-    const underWay = Promise.all([this.parts.drain(), this.controls.loading?.result]);
+    const underWay = Promise.all([this.parts.drain(), this.controls.idle]);
     await Promise.race([underWay, sleep(STOP_GRACE_MS, undefined, { ref: false })]);
     this.parts.abandon({ fault: 'stopping', detail: 'The station stopped before the inspection ended.' });
     await this.recorder.drain();
-    await this.line.stop();
+    await this.outputs.stop();
     await this.inspection.stop();
     await this.recorder.close();
     this.setup.log.info('Stopped');
+  }
+
+  private get isTriggered(): boolean {
+    return this.setup.config.mode === 'triggered';
   }
 
   private get identity(): { station: string; boot_id: number } {
     return { station: this.setup.config.station, boot_id: this.recorder.bootId };
   }
 
-  private lineListener(): LineListener {
+  private inputs(): Inputs {
     const { mode } = this;
-    const requests = new Requests(this.controls);
     return {
       trigger: mode instanceof TriggeredMode ? (trigger) => mode.trigger(trigger) : undefined,
-      request: (name, request) =>
-        void requests
-          .answer(name, request)
-          .then((answer) => this.line.publishResponse(name, { ...answer, ...this.state })),
-      connection: (problem) => this.recorder.recordEvent('broker', { connected: problem === null, problem }),
-    };
-  }
-
-  private plant(): Plant {
-    const { controls } = this;
-    return {
+      request: (request, actor) => this.controls.request(request, actor),
       state: () => this.state,
-      recipe: () => ('model' in controls.recipe ? controls.recipe : undefined),
-      wantedRecipe: () => controls.wantedRecipe,
-      isBrokerConnected: () => this.line.isConnected,
-      isAlive: () => this.pingedMs === undefined || monotonicMs() - this.pingedMs < STUCK_MS,
-      changeRecipe: (name, signature) => controls.changeRecipe(name, signature),
-      setTeaching: (teaching, signature) => controls.setTeaching(teaching, signature),
-      keepRecent: () => this.recorder.keepRecent(),
-      recordEvent: (kind, details) => this.recorder.recordEvent(kind, details),
+      recordEvent: (...event) => this.recorder.recordEvent(...event),
     };
   }
 
-  private announce(kind: string, details: Record<string, unknown>): void {
-    this.recorder.recordEvent(kind, details);
-    this.line.publishState(this.state);
+  private managed(): ManagedStation {
+    const { controls, monitor } = this;
+    return {
+      recipe: () => ('model' in controls.recipe ? controls.recipe : undefined),
+      partsPerHour: () => 3600 * (this.isTriggered ? monitor.parts : monitor.frames).lastPerSecond,
+      activateVersion: (name, store) => controls.activateVersion(name, store),
+      setTeaching: (teaching, actor) => controls.setTeaching(teaching, actor),
+      keepRecent: () => this.recorder.keepRecent(),
+      recordEvent: (...event) => this.recorder.recordEvent(...event),
+    };
   }
 
-  private async prepare(recipe: Recipe): Promise<void> {
-    await this.inspection.load(recipe).catch((cause: unknown) => {
-      throw new Error(`Cannot use the recipe ${recipe.name}: ${(cause as Error).message}`, { cause });
-    });
+  /** The mode hears first, since verdicts wait for it. */
+  private sourceListener(): PlaybackListener {
+    const { mode, monitor } = this;
+    return {
+      capture: (capture) => {
+        mode.capture(capture);
+        monitor.captured(capture);
+        // Between triggers, the camera shows no part.
+        if ('frame' in capture)
+          this.teaching.offer(capture.frame, { good: !this.isTriggered, references: true });
+      },
+      outage(fault, detail) {
+        mode.outage(fault, detail);
+        monitor.cameraChanged(fault);
+      },
+      armed() {
+        mode.armed();
+        monitor.cameraChanged(null);
+      },
+      ended: () => mode.ended(),
+    };
+  }
+
+  private readonly settled = (part: SettledPart): void => {
+    this.monitor.settled(part);
+    this.frontend?.settled(part.record);
+    if (part.frame && this.isTriggered) this.teaching.offer(part.frame, { good: true, references: false });
+  };
+
+  private announce(event: StationEvent): void {
+    this.recorder.recordEvent(...event);
+    this.outputs.publishState(this.state);
   }
 
   private async inspect(frame: Frame, part: Part): Promise<Outcome> {
     await part.recipeLoaded;
     if (this.controls.teaching) return { fault: 'teaching', detail: 'Nothing passes while teaching.' };
     const { recipe } = part;
-    return 'problem' in recipe
-      ? { fault: 'no_recipe', detail: recipe.problem }
-      : this.inspection.inspect(frame, recipe);
+    if ('problem' in recipe) return { fault: 'no_recipe', detail: recipe.problem };
+    return this.inspection.inspect(frame, recipe);
   }
 
   /** The beat goes through the inspection thread, so it stops when that is stuck. */
@@ -229,6 +248,6 @@ export class Station {
     await this.inspection.ping();
     this.pingedMs = undefined;
     this.watchdog.feed(this.status.condition);
-    this.line.publishHeartbeat({ ...this.identity, counter: ++this.heartbeats });
+    this.outputs.publishHeartbeat({ ...this.identity, counter: ++this.heartbeats });
   }
 }

@@ -1,15 +1,7 @@
 import type { Logger } from 'pino';
-import type { AuditWarning } from '../audit/records.js';
+import type { EventListener, StationEvent } from '../contract/events.js';
+import type { Phase, Warning } from '../contract/state.js';
 import { monotonicMs } from '../platform/clock.js';
-import type { StateMessage } from '../io/mqtt/topics.js';
-import type { EarlyWarning } from './early-warnings.js';
-
-export type Warning = EarlyWarning | AuditWarning | 'bad_trigger' | 'duplicate_trigger' | 'settings_not_kept';
-export type Condition = Pick<StateMessage, 'state' | 'reason' | 'detail' | 'warnings'>;
-type Phase = Omit<Condition, 'warnings'>;
-
-/** Told of each change, in the form that the audit log keeps. */
-type StatusListener = (kind: string, details: Record<string, unknown>) => void;
 
 /** Faults and warnings linger, so that one that comes and goes with each frame floods neither log nor broker. */
 const FAULT_LINGERS_MS = 1000;
@@ -25,16 +17,16 @@ export class Status {
   private outageDetail: string | undefined;
   private isArmed = false;
   /** What happened while the audit log was being opened. */
-  private readonly backlog: Parameters<StatusListener>[] = [];
-  private tell: StatusListener = (...event) => void this.backlog.push(event);
+  private readonly backlog: StationEvent[] = [];
+  private tell: EventListener = (...event) => void this.backlog.push(event);
 
   constructor(private readonly log: Logger) {}
 
-  get condition(): Condition {
+  get condition(): Phase & { warnings: Warning[] } {
     return { ...(this.held ?? this.current), warnings: [...this.warningSeenMs.keys()] };
   }
 
-  listen(listener: StatusListener): void {
+  listen(listener: EventListener): void {
     this.tell = listener;
     for (const event of this.backlog.splice(0)) listener(...event);
   }

@@ -1,6 +1,6 @@
 import type { TriggerConfig } from '../config/trigger.js';
+import type { Trigger } from '../contract/ports.js';
 import { monotonicMs } from '../platform/clock.js';
-import type { Trigger } from '../io/mqtt/inbound.js';
 import type { PlaybackListener } from '../sources/playback.js';
 import type { Capture, SourceFault } from '../sources/source.js';
 import { FrameMatcher, NO_FRAME } from './frame-matcher.js';

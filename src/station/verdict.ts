@@ -1,8 +1,8 @@
-import { monotonicMs } from '../platform/clock.js';
 import type { VerdictRecord } from '../contract/verdict-fields.js';
+import { monotonicMs } from '../platform/clock.js';
 import type { Outcome, Part } from './part.js';
 
-export type VerdictKey = Pick<VerdictRecord, 'station' | 'boot_id' | 'seq'>;
+type VerdictKey = Pick<VerdictRecord, 'station' | 'boot_id' | 'seq'>;
 
 export function toVerdictRecord(key: VerdictKey, part: Part, outcome: Outcome): VerdictRecord {
   const inspection = 'fault' in outcome ? undefined : outcome;

@@ -161,19 +161,19 @@ const Case kCases[] = {
     k.transpose(in, width, height, out);
     return t.Result(out, width);
   }},
-  {"valleys", [](const Kernels& k, Trial& t) {
-    ValleySlope slopes[kMaxSlopes];
-    for (ValleySlope& slope : slopes) {
+  {"ridges", [](const Kernels& k, Trial& t) {
+    RidgeSlope slopes[kMaxSlopes];
+    for (RidgeSlope& slope : slopes) {
       for (int& shift : slope.row_shifts) shift = t.Pick(-2, 2);
       for (int& shift : slope.segment_shifts) shift = t.Pick(-8, 8);
       slope.dark_weight = *t.Floats(1, 0.5F, 2);
       slope.bright_weight = *t.Floats(1, 0.5F, 2);
     }
-    const ValleyLines lines{t.Pick(2, kMaxSegments), t.Pick(1, 5), t.Pick(1, 2), t.Pick(1, kMaxSlopes), slopes};
+    const RidgeLines lines{t.Pick(2, kMaxSegments), t.Pick(1, 5), t.Pick(1, 2), t.Pick(1, kMaxSlopes), slopes};
     const int cells = t.Pick(1, 4), rows = kSegmentPx * (cells * lines.lines_per_cell + lines.segments - 1);
     const Rows in = t.Plane(t.count, rows), out = t.Plane(t.count, 2 * cells);
     in.data[t.Pick(0, rows - 1) * in.stride] = NAN;
-    k.valleys(in, cells, t.count, lines, out);
+    k.ridges(in, cells, t.count, lines, out);
     return t.Result(out, 2 * cells);
   }},
   {"max_cells", [](const Kernels& k, Trial& t) {

@@ -10,9 +10,7 @@ import { startMosquitto } from './mosquitto.js';
 import { pipeCamera } from './pipes.js';
 import { scratchFolder } from './scratch.js';
 import { subscribe } from './subscriber.js';
-
-/** A pipe takes a while to restart, and a loaded machine is a fault of its own: a clean run may be retried. */
-const CLEAN_RUN_ATTEMPTS = 6;
+import { waitFor } from './wait.js';
 
 /**
  * A moving line with the daemon, Mosquitto and the simulated PLC. Parts come every `pitchMs`, and the sensor
@@ -20,7 +18,6 @@ const CLEAN_RUN_ATTEMPTS = 6;
  */
 export async function startConveyor(t, { recipesDir, good, bad, pitchMs, fps }) {
   const broker = await startMosquitto(t);
-  const heard = await subscribe(t, broker.url, 'line1');
   const camera = pipeCamera(good, { width: 320, height: 240, fps, jitter_ms: 0.4 * pitchMs });
   const trigger = { offset_ms: 2 * pitchMs, window_ms: 0.3 * pitchMs };
   const configPath = join(scratchFolder(), 'station.yaml');
@@ -37,18 +34,29 @@ export async function startConveyor(t, { recipesDir, good, bad, pitchMs, fps }) 
     }),
   );
   const daemon = startCli(t, ['run', '--config', configPath]);
-  await heard.first('state', ({ state }) => state === 'ready');
 
   const received = [];
   let sendTrigger;
   const plc = new SimulatedPlc({ travelMs: 4 * pitchMs, maxTransitMs: 0.35 * pitchMs }, (id) =>
     sendTrigger(id),
   );
-  const gateway = await connectGateway(broker.url, 'line1', (payload) => {
-    received.push(JSON.parse(payload));
-    plc.receive(payload);
-  });
+  let gateway;
   t.after(() => gateway.stop());
+
+  /** After a fault, station and gateway must reconnect and the pipe restart. Parts before then are ejected. */
+  async function waitUntilReady() {
+    const heard = await subscribe(t, broker.url, 'line1');
+    // Two beats are a second apart, by when a fault that was under way shows in the state.
+    await waitFor(
+      'a ready station',
+      () => heard.heartbeat.length > 1 && heard.state.at(-1).state === 'ready',
+    );
+    await gateway?.stop();
+    gateway = await connectGateway(broker.url, 'line1', (payload) => {
+      received.push(JSON.parse(payload));
+      plc.receive(payload);
+    });
+  }
 
   /**
    * Runs a part for each letter, `g` for good and `b` for bad, and fails if a bad one gets through.
@@ -71,17 +79,16 @@ export async function startConveyor(t, { recipesDir, good, bad, pitchMs, fps }) 
     return parts;
   }
 
-  /** Fails unless there is a run in which each part is judged as what it is. */
+  /** Fails unless each part is judged as what it is. */
   async function runClean(kinds, disturb) {
-    for (let attempt = 1; ; attempt++) {
-      const parts = await run(kinds, disturb);
-      const wrong = parts.filter(({ kind, verdict }) => verdict?.reason !== (kind === 'g' ? 'ok' : 'defect'));
-      if (wrong.length === 0) return parts;
-      assert.ok(attempt < CLEAN_RUN_ATTEMPTS, `Misjudged: ${JSON.stringify(wrong)}\n${daemon.output.stderr}`);
-      t.diagnostic(
-        `attempt ${attempt} misjudged: ${wrong.map(({ verdict }) => verdict?.reason ?? 'no verdict')}`,
-      );
-    }
+    await waitUntilReady();
+    const parts = await run(kinds, disturb);
+    assert.deepEqual(
+      parts.map(({ verdict }) => verdict?.reason),
+      [...kinds].map((kind) => (kind === 'g' ? 'ok' : 'defect')),
+      `${JSON.stringify(parts)}\n${daemon.output.stderr}`,
+    );
+    return parts;
   }
 
   return { broker, daemon, configPath, received, run, runClean };

@@ -30,6 +30,11 @@ export function overlaps(a, b) {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
+/** The box of a verdict's worst defect. */
+export function boxOf({ defect_x: x, defect_y: y, defect_width: width, defect_height: height }) {
+  return { x, y, width, height };
+}
+
 /** Writes `count` frames as 0.png, 1.png... and gives the folder back. */
 export async function writeFrames(folder, count, make) {
   mkdirSync(folder, { recursive: true });

@@ -74,16 +74,8 @@ export function plugUsbCamera(t, { format, width, height }, buffers) {
   const files = buffers.map((_, index) => join(folder, String(index)));
   files.forEach((file, index) => writeFileSync(file, buffers[index]));
   const args = [format, `${width}x${height}`, ...files];
-  let child;
-  async function play() {
-    // gadgetfs now and then aborts a control request on a loaded machine, and the script ends with an error.
-    for (let attempt = 0; attempt < 5; attempt++) {
-      child = spawn(join(RIG, 'usb-camera'), args, { stdio: ['ignore', 'ignore', 'inherit'] });
-      await once(child, 'exit');
-      if (child.killed) return;
-    }
-  }
-  const ended = play();
+  const child = spawn(join(RIG, 'usb-camera'), args, { stdio: ['ignore', 'ignore', 'inherit'] });
+  const ended = once(child, 'exit');
   const unplug = async () => {
     child.kill('SIGKILL');
     await ended;

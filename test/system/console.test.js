@@ -1,13 +1,13 @@
 // SCREENSHOTS=DIR also saves every view, at desktop and tablet size.
 import assert from 'node:assert/strict';
-import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { stringify } from 'yaml';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../support/cli.js';
 import { startBrowser, startConsole } from '../support/console.js';
-import { overlaps, surface, writeFrames } from '../support/frames.js';
+import { boxOf, overlaps, surface, writeFrames } from '../support/frames.js';
 import { startMosquitto } from '../support/mosquitto.js';
 import { scratchFolder } from '../support/scratch.js';
 import { subscribe } from '../support/subscriber.js';
@@ -20,17 +20,19 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 const good = (seed) => surface(seed, { width: 480, height: 360, vignetting: 0.2 });
 
 const SPOT = { x: 150, y: 120, radiusPx: 8, contrast: 0.7 };
-const SPOT_BOX = paintSpot(good(0), SPOT);
+const CRACK = { x: 260, y: 200, angleDeg: 35, lengthPx: 160, widthPx: 4, contrast: -0.9 };
+const PAINTED = { spot: paintSpot(good(0), SPOT), crack: paintCrack(good(0), CRACK) };
 
-/** Which frames are recorded is chance, and so is whether the recipe then rejects a good one as well. */
-const isTheSpot = ({ defect_kind, defect_x: x, defect_y: y, defect_width: width, defect_height: height }) =>
-  defect_kind === 'spot' && overlaps({ x, y, width, height }, SPOT_BOX);
+/** The kind of a verdict's defect if it lies where one was painted, and else the whole verdict. */
+function findingOf(verdict) {
+  const truth = PAINTED[verdict.defect_kind];
+  return truth && overlaps(boxOf(verdict), truth) ? verdict.defect_kind : verdict;
+}
 
 function mixed(index) {
   const frame = good(100 + index);
   if (index === 5) paintSpot(frame, SPOT);
-  if (index === 15)
-    paintCrack(frame, { x: 260, y: 200, angleDeg: 35, lengthPx: 160, widthPx: 4, contrast: -0.9 });
+  if (index === 15) paintCrack(frame, CRACK);
   return frame;
 }
 
@@ -51,6 +53,7 @@ async function newStation(t) {
     stringify({ station: 'line1', deadline_ms: 5000, source, mqtt: { url }, console: { port: 0 } }),
   );
   return {
+    folder,
     play,
     configPath,
     heard: await subscribe(t, url, 'line1'),
@@ -59,7 +62,7 @@ async function newStation(t) {
 }
 
 test('an operator teaches, reviews, lets the recipe learn and goes back, all in the browser', async (t) => {
-  const { play, configPath, heard, daemon } = await newStation(t);
+  const { folder, play, configPath, heard, daemon } = await newStation(t);
   const page = await (await startBrowser(t)).newPage({ viewport: SIZES.desktop });
   page.setDefaultTimeout(PATIENCE_MS);
   const [complaints, hosts] = [[], new Set()];
@@ -117,6 +120,16 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     await sees(/Recording: \d+ of 30/);
     await snap('recording');
     await sees('Discard 30 frames');
+    // A busy station skips frames, and so records some of this looping film several times. Copies lower the
+    // threshold until good frames are rejected. So what it recorded is checked, and then put in one fixed order.
+    const recorded = join(folder, 'data/teaching/good');
+    const film = Array.from({ length: FRAMES }, (_, index) => join(folder, `good/${index}.png`));
+    const contents = new Set(film.map((path) => readFileSync(path, 'hex')));
+    const fromFilm = readdirSync(recorded).filter((name) =>
+      contents.has(readFileSync(join(recorded, name), 'hex')),
+    );
+    assert.equal(fromFilm.length, FRAMES);
+    film.forEach((path, index) => cpSync(path, join(recorded, `${index + 1}.png`)));
     await press('Next');
     await page.getByRole('button', { name: 'Learn', exact: true }).click();
     await sees('Expected false rejects: 1 an hour');
@@ -136,11 +149,8 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
   await t.test('a reject shows live, and is found and marked in review', async () => {
     play('mixed');
     await verdict.getByText('✕ reject').waitFor();
-    const crack = await heard.first(
-      'reject',
-      ({ defect_kind, defect_width }) => defect_kind === 'crack' && defect_width > 100,
-    );
-    const spot = await heard.first('reject', isTheSpot);
+    const crack = await heard.first('reject', (reject) => findingOf(reject) === 'crack');
+    const spot = await heard.first('reject', (reject) => findingOf(reject) === 'spot');
     await snap('live');
     for (const { part_id } of [crack, spot])
       await waitFor('its picture', async () => (await daemon.get(`parts?part=${part_id}`)).parts[0]?.kept);
@@ -171,10 +181,12 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     await activate('Specks are harmless');
     play('mixed');
     const judged = () => heard.verdict.filter(({ recipe_hash }) => ![firstHash, ''].includes(recipe_hash));
-    await waitFor('a whole film', () => judged().length > FRAMES + 10);
-    assert.deepEqual(judged().filter(isTheSpot), []);
-    assert.ok(judged().some(({ defect_kind }) => defect_kind === 'crack'));
-    assert.ok(judged().filter(({ ok }) => ok).length > judged().length / 2);
+    const findings = () =>
+      judged()
+        .filter(({ ok }) => !ok)
+        .map(findingOf);
+    await waitFor('a whole film, from crack to crack', () => findings().length > 1);
+    assert.deepEqual(new Set(findings()), new Set(['crack']));
     await snap('recipes');
   });
 

@@ -2,15 +2,16 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection } from '#dist/io/mqtt/connection.js';
+import { pino } from 'pino';
+import { parseConfig } from '#dist/config/load.js';
+import { openAdapters } from '#dist/io/table.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { startMosquitto } from '../support/mosquitto.js';
 import { subscribe } from '../support/subscriber.js';
-import { waitFor } from '../support/wait.js';
 
-const NUMBERS = [1, 2, 3, 4, 5];
+const SEQS = [1, 2, 3, 4, 5];
 
-/** A connection to a broker that takes two messages at a time, through a relay that holds back its answers. */
+/** The station's adapter, on a broker that takes two messages at a time, through a relay that holds its answers. */
 async function unanswered(t) {
   const broker = await startMosquitto(t, undefined, ['allow_anonymous true', 'max_inflight_messages 2']);
   const heard = await subscribe(t, broker.url, 'line1');
@@ -22,36 +23,50 @@ async function unanswered(t) {
       .pipe(socket),
   );
   await once(relay.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => relay.close());
-  const address = { host: '127.0.0.1', port: relay.address().port, protocolVersion: 5 };
-  const connection = new Connection(address, {}, { opened() {}, message() {}, closed() {} });
-  t.after(() => connection.close());
-  await waitFor('the connection', () => connection.isOpen);
+  const mqtt = { url: `mqtt://127.0.0.1:${relay.address().port}`, version: '5' };
+  const settings = { station: 'line1', mqtt, source: { type: 'folder', path: '.' } };
+  const inputs = { state: () => ({}), recordEvent() {} };
+  const outputs = await openAdapters(
+    parseConfig(JSON.stringify(settings), 'line1.yaml'),
+    inputs,
+    pino({ enabled: false }),
+  );
+  t.after(() => outputs.stop().then(() => relay.close()));
+  await outputs.start();
+
+  const publish = (seq, leftMs = 60_000) =>
+    outputs.publishVerdict({ station: 'line1', seq, ok: true }, monotonicMs() + leftMs);
+  /** A heartbeat needs no quota, and arrives after all that was sent before it. */
+  let counter = 0;
+  async function arrived() {
+    outputs.publishHeartbeat({ counter: ++counter });
+    await heard.first('heartbeat', (beat) => beat.counter === counter);
+    // The broker in turn gives this subscriber two at a time, so its own message marks the end.
+    await heard.send('state', JSON.stringify({ counter }));
+    await heard.first('state', (marker) => marker.counter === counter);
+    return heard.verdict.map(({ seq }) => seq).filter(Boolean);
+  }
+  assert.equal(await publish(0), 'delivered');
   upstream.pause();
-  const deliver = (number, timeoutMs) => connection.deliver('flawline/line1/verdict', `${number}`, timeoutMs);
-  return { heard, deliver, upstream };
+  return { publish, arrived, upstream };
 }
 
-test("messages beyond an MQTT 5 broker's Receive Maximum wait for its answers, in order", async (t) => {
-  const { heard, deliver, upstream } = await unanswered(t);
-  const deliveries = NUMBERS.map((number) => deliver(number, 60_000));
-  await heard.first('verdict', (number) => number === 2);
-  await sleep(200);
-  assert.deepEqual(heard.verdict, [1, 2]);
+test("verdicts beyond an MQTT 5 broker's Receive Maximum wait for its answers, in order", async (t) => {
+  const { publish, arrived, upstream } = await unanswered(t);
+  const deliveries = SEQS.map((seq) => publish(seq));
+  assert.deepEqual(await arrived(), [1, 2]);
   upstream.resume();
-  assert.ok((await Promise.all(deliveries)).every(Boolean));
-  await heard.first('verdict', (number) => number === 5);
-  assert.deepEqual(heard.verdict, NUMBERS);
+  assert.deepEqual(await Promise.all(deliveries), Array(5).fill('delivered'));
+  assert.deepEqual(await arrived(), SEQS);
 });
 
-test('one that expires while it waits is never sent', async (t) => {
-  const { heard, deliver, upstream } = await unanswered(t);
-  for (const number of [1, 2]) deliver(number, 60_000);
-  await heard.first('verdict', (number) => number === 2);
-  const late = deliver(3, 50);
-  // A stall, after which the answers and the timer are due together.
-  upstream.once('data', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100)).resume();
-  assert.equal(await late, false);
-  await sleep(200);
-  assert.deepEqual(heard.verdict, [1, 2]);
+test('one that expires while it waits is never sent, also within the time allowed for an answer', async (t) => {
+  const { publish, arrived, upstream } = await unanswered(t);
+  for (const seq of [1, 2]) publish(seq);
+  assert.deepEqual(await arrived(), [1, 2]);
+  const late = publish(3, 20);
+  // The answers come after 50 ms: too late for the verdict, and in time for the connection.
+  upstream.once('data', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50)).resume();
+  assert.equal(await late, 'not_sent');
+  assert.deepEqual(await arrived(), [1, 2]);
 });

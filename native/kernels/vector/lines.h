@@ -1,4 +1,4 @@
-// Sums along slanted lines, and the valleys between them.
+// Sums along slanted lines, and how far each lies below or above its flanks.
 #pragma once
 
 #include "kernels/vector/vec.h"
@@ -17,7 +17,7 @@ template <int kRows>
 }
 
 // `sums` has a row of line sums for each slope, four times too large from the smoothing.
-inline void RaisePeaks(Rows sums, int count, const ValleyLines& lines, bool afresh, Rows peaks) {
+inline void RaisePeaks(Rows sums, int count, const RidgeLines& lines, bool afresh, Rows peaks) {
   const int flank = lines.flank_px, slopes = lines.slope_count;
   Vec weights[kMaxSlopes][2];
   for (int index = 0; index < slopes; index++) {
@@ -42,9 +42,9 @@ inline void RaisePeaks(Rows sums, int count, const ValleyLines& lines, bool afre
 
 // Work is done a row of segments at a time, for all slopes, so that it stays in the first-level cache.
 template <int kSegments>
-void ValleysOf(Rows in, int cells, int count, const ValleyLines& lines, Rows peaks) {
+void RidgesOf(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks) {
   // Each stage reaches as far to the side as the next one reads, in whole vectors of any width.
-  constexpr int kLineReach = 8, kSegmentReach = 16, kLength = kMaxValleyColumns + 2 * kValleyReachPx;
+  constexpr int kLineReach = 8, kSegmentReach = 16, kLength = kMaxRidgeColumns + 2 * kRidgeReachPx;
   alignas(64) float smooth[kSegmentPx][kLength], segments[kMaxSlopes][kSegments][kLength],
       sums[kMaxSlopes][kLength];
   const int flank = lines.flank_px, slopes = lines.slope_count;
@@ -53,30 +53,30 @@ void ValleysOf(Rows in, int cells, int count, const ValleyLines& lines, Rows pea
       const float* row = in.data + (step * kSegmentPx + y) * in.stride;
       for (int x = -kSegmentReach - 4; x < count + kSegmentReach + 2; x += kLanes) {
         Store(MulAdd(Splat(2), Load(row + x), Load(row + x - 1) + Load(row + x + 1)),
-              smooth[y] + kValleyReachPx + x);
+              smooth[y] + kRidgeReachPx + x);
       }
     }
     const int line = step - (kSegments - 1);
     for (int index = 0; index < slopes; index++) {
-      const ValleySlope& slope = lines.slopes[index];
+      const RidgeSlope& slope = lines.slopes[index];
       const float *rows[kSegmentPx], *chain[kSegments];
       for (int y = 0; y < kSegmentPx; y++) rows[y] = smooth[y] + slope.row_shifts[y];
-      SumRows(rows, kValleyReachPx - kSegmentReach, kValleyReachPx + count + kSegmentReach,
+      SumRows(rows, kRidgeReachPx - kSegmentReach, kRidgeReachPx + count + kSegmentReach,
               segments[index][step % kSegments]);
       if (line < 0) continue;
       for (int i = 0; i < kSegments; i++)
         chain[i] = segments[index][(line + i) % kSegments] + slope.segment_shifts[i];
-      SumRows(chain, kValleyReachPx - kLineReach, kValleyReachPx + count + flank, sums[index]);
+      SumRows(chain, kRidgeReachPx - kLineReach, kRidgeReachPx + count + flank, sums[index]);
     }
     if (line >= 0) {
       const Rows cell{peaks.data + line / lines.lines_per_cell * 2 * peaks.stride, peaks.stride};
-      RaisePeaks({sums[0] + kValleyReachPx, kLength}, count, lines, line % lines.lines_per_cell == 0, cell);
+      RaisePeaks({sums[0] + kRidgeReachPx, kLength}, count, lines, line % lines.lines_per_cell == 0, cell);
     }
   }
 }
 
-inline void Valleys(Rows in, int cells, int count, const ValleyLines& lines, Rows peaks) {
-  constexpr decltype(&ValleysOf<2>) kBySegments[] = {ValleysOf<2>, ValleysOf<3>, ValleysOf<4>, ValleysOf<5>};
+inline void Ridges(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks) {
+  constexpr decltype(&RidgesOf<2>) kBySegments[] = {RidgesOf<2>, RidgesOf<3>, RidgesOf<4>, RidgesOf<5>};
   kBySegments[lines.segments - 2](in, cells, count, lines, peaks);
 }
 

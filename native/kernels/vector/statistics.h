@@ -27,7 +27,7 @@ inline void Powers(Rows in, int rows, int count, Rows sums) {
 }
 
 inline Vec Variance(Vec mean, Vec mean_square) {
-  return Max(Vec{}, mean_square - mean * mean) + kLeastVariance;
+  return Max(Vec{}, mean_square - mean * mean) + kMinVariance;
 }
 
 inline void FinishMoments(Rows means, int count) {

@@ -11,7 +11,7 @@ export const reasonOf = ({ reason, defect_kind }: Pick<VerdictRecord, 'reason' |
 /** The log tells the console's users from those on the line by a prefix. */
 export const nameOf = (by: string) => by.replace(/^console:/, '');
 
-export const percent = (share: number, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+export const percent = (fraction: number, digits = 0) => `${(100 * fraction).toFixed(digits)}%`;
 
 export const rounded = (value: number | null) =>
   value === null ? '–' : value.toLocaleString(undefined, { maximumSignificantDigits: 3 });

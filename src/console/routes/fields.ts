@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Signature } from '../../quality/managed-station.js';
+import type { Actor } from '../../contract/events.js';
 
 const line = (longest: number) =>
   z
@@ -11,7 +11,7 @@ const line = (longest: number) =>
 
 export const recipeName = line(64).normalize();
 
-export function readSignature(body: unknown): Signature {
+export function readActor(body: unknown): Actor {
   const { by, why } = z.object({ by: line(64), why: line(256) }).parse(body);
   return { by: `console:${by}`, why };
 }

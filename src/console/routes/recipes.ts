@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Changes } from '../../quality/recipe-changes.js';
-import { readSignature, recipeName } from './fields.js';
+import type { Station } from '../../station/station.js';
+import { readActor, recipeName } from './fields.js';
 
 const changeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('taught'), name: recipeName }),
@@ -13,12 +13,12 @@ const changeSchema = z.discriminatedUnion('kind', [
 
 const activationSchema = z.object({ id: z.string(), override: z.boolean().default(false) });
 
-export function addRecipeRoutes(server: FastifyInstance, changes: Changes): void {
+export function addRecipeRoutes(server: FastifyInstance, { changes }: Station): void {
   server.get('/api/recipes', () => changes.list());
   server.post('/api/propose', ({ body }) => changes.propose(changeSchema.parse(body)));
   server.post('/api/activate', async ({ body }) => {
     const { id, override } = activationSchema.parse(body);
-    await changes.activate(id, override, readSignature(body));
+    await changes.activate(id, override, readActor(body));
     return {};
   });
 }

@@ -1,10 +1,12 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { RateMeter } from '../../platform/rate-meter.js';
-import { Refusal } from '../../quality/refusal.js';
-import type { TeachingSession } from '../../quality/teaching.js';
-import type { Workshop } from '../../quality/jobs/job-worker.js';
-import { readSignature } from './fields.js';
+import { METHOD_OPTIONS, METHODS } from '../../inspection/detectors/table.js';
+import type { Station } from '../../station/station.js';
+import type { Methods } from '../api.js';
+import { readActor } from './fields.js';
+
+/** Teaching always aims at a rate. */
+const OPTIONS = METHOD_OPTIONS.filter(({ setsThreshold }) => !setsThreshold);
 
 const px = z.int().min(0).max(65_535);
 const frameName = z.string().regex(/^\d+\.png$/);
@@ -15,15 +17,14 @@ const aimSchema = z.union([
   z.object({ per_hour: z.number().positive() }),
   z.object({ rate: z.number().positive() }),
 ]);
+const detectorSchema = z.object({
+  method: z.enum(METHODS).optional(),
+  methodOptions: z.partialRecord(z.enum(OPTIONS.map(({ key }) => key)), z.string()).optional(),
+});
 
-export function addTeachingRoutes(
-  server: FastifyInstance,
-  teaching: TeachingSession,
-  parts: RateMeter,
-  workshop: Workshop,
-): void {
+export function addTeachingRoutes(server: FastifyInstance, { teaching, jobs }: Station): void {
   const actions: Record<string, (body: unknown) => void | Promise<void>> = {
-    start: (body) => teaching.start(readSignature(body)),
+    start: (body) => teaching.start(readActor(body)),
     cancel: () => teaching.end('Teaching was cancelled.'),
     area: (body) => teaching.setArea(areaSchema.parse(body).boxes),
     record(body) {
@@ -33,12 +34,7 @@ export function addTeachingRoutes(
     stop: () => teaching.stopRecording(),
     discard: (body) => teaching.discard(kindSchema.parse(body).kind),
     drop: (body) => teaching.drop(z.object({ names: frameName.array() }).parse(body).names),
-    train(body) {
-      const [aim, partsPerHour] = [aimSchema.parse(body), 3600 * parts.lastPerSecond];
-      const rate = 'rate' in aim ? aim.rate : aim.per_hour / partsPerHour;
-      if (rate > 0.5) throw new Refusal('That aim would reject most good parts.', 400);
-      teaching.train({ rate, partsPerHour });
-    },
+    train: (body) => teaching.train(aimSchema.parse(body), detectorSchema.parse(body)),
   };
   for (const [name, act] of Object.entries(actions)) {
     server.post(`/api/teaching/${name}`, async ({ body }) => {
@@ -46,9 +42,10 @@ export function addTeachingRoutes(
       return {};
     });
   }
+  server.get('/api/methods', (): Methods => ({ methods: METHODS, options: OPTIONS }));
   server.get('/api/teaching/frames/:name', async ({ params }, reply) => {
     const path = teaching.framePath(z.object({ name: frameName }).parse(params).name);
-    const bytes = await workshop.run('recordedThumbnail', { path });
+    const bytes = await jobs.run('recordedThumbnail', path);
     return reply.type('image/jpeg').send(bytes);
   });
 }

@@ -19,7 +19,8 @@ function need(bytes: Buffer, length: number): void {
 
 export function readBmpHeader(bytes: Buffer) {
   need(bytes, INFO_AT + OS2_INFO_BYTES);
-  const [bodyAt, infoBytes] = [bytes.readUInt32LE(10), bytes.readUInt32LE(INFO_AT)];
+  const bodyAt = bytes.readUInt32LE(10);
+  const infoBytes = bytes.readUInt32LE(INFO_AT);
   const os2 = infoBytes === OS2_INFO_BYTES;
   if (!os2) need(bytes, MASKS_AT);
   const [width, signedHeight, bits, compression] = os2
@@ -47,7 +48,8 @@ function indexAt(bytes: Buffer, start: number, x: number, bits: number): number 
 
 function plainIndices(bytes: Buffer, header: Header): Uint8Array {
   const { width, height, bits } = header;
-  const [startOf, indices] = [rowStarts(bytes, header), new Uint8Array(width * height)];
+  const startOf = rowStarts(bytes, header);
+  const indices = new Uint8Array(width * height);
   for (let y = 0; y < height; y++) {
     for (let x = 0, start = startOf(y); x < width; x++)
       indices[y * width + x] = indexAt(bytes, start, x, bits);
@@ -59,7 +61,8 @@ function runLengthIndices(bytes: Buffer, { width, height, rowOf, bits, bodyAt }:
   const indices = new Uint8Array(width * height);
   for (let [at, x, y] = [bodyAt, 0, 0]; y < height;) {
     need(bytes, at + 2);
-    const [repeats, code] = [bytes[at++], bytes[at++]];
+    const repeats = bytes[at++];
+    const code = bytes[at++];
     if (repeats > 0 || code > JUMP) {
       for (let i = 0; i < (repeats || code) && x < width; i++) {
         const index =
@@ -103,7 +106,8 @@ function colourMasks(bytes: Buffer, { bits, compression }: Header): number[] {
 
 function colourFrame(bytes: Buffer, header: Header): Frame {
   const { width, height, bits } = header;
-  const [startOf, masks] = [rowStarts(bytes, header), colourMasks(bytes, header)];
+  const startOf = rowStarts(bytes, header);
+  const masks = colourMasks(bytes, header);
   const pixels = new Uint8Array(3 * width * height);
   for (let y = 0, out = 0; y < height; y++) {
     for (let x = 0, at = startOf(y); x < width; x++, at += bits / 8) {

@@ -1,4 +1,4 @@
-import type { Frame } from '../frame.js';
+import { brightest, type Frame } from '../frame.js';
 
 /*
  * Twelve bits in the low end of a 16-bit file are, sample for sample, a 16-bit picture with the lamp nearly
@@ -15,12 +15,6 @@ export interface Decoded {
   depthIsOpen: boolean;
 }
 
-export function brightest(pixels: Frame['pixels']): number {
-  let most = 0;
-  for (let at = 0; at < pixels.length; at++) if (pixels[at] > most) most = pixels[at];
-  return most;
-}
-
 /** The depth that a camera has if this is its brightest sample, unless that is the full 16 bits. */
 export function likelyBits(brightestSample: number): number | undefined {
   return LIKELY_BITS.find((bits) => brightestSample < 2 ** bits);
@@ -33,10 +27,10 @@ export function stretch(pixels: Frame['pixels'], white: number): void {
 }
 
 /** The frame, with the low bits that it uses spread over all 16 if its file leaves the depth open. */
-export function atDepth({ frame, depthIsOpen }: Decoded, leastBits = 16): Frame {
-  if (!depthIsOpen || leastBits === 16) return frame;
-  const most = brightest(frame.pixels);
-  const bits = most < 2 ** leastBits ? leastBits : (likelyBits(most) ?? 16);
+export function atDepth({ frame, depthIsOpen }: Decoded, minBits = 16): Frame {
+  if (!depthIsOpen || minBits === 16) return frame;
+  const max = brightest(frame.pixels);
+  const bits = max < 2 ** minBits ? minBits : (likelyBits(max) ?? 16);
   stretch(frame.pixels, 2 ** bits - 1);
   return frame;
 }

@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { failAs } from '../../platform/errors.js';
 import type { FrameSet } from '../frame.js';
 import { readImage } from './read.js';
 
@@ -12,9 +13,9 @@ export const isClutter = (path: string) => CLUTTER_NAME.test(basename(path));
 
 /** The paths of a folder's images, with frame2 before frame10. */
 export async function listImages(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch((cause: unknown) => {
-    throw new Error(`Cannot read the folder ${folder}: ${(cause as Error).message}`, { cause });
-  });
+  const entries = await readdir(folder, { withFileTypes: true }).catch(
+    failAs(`Cannot read the folder ${folder}`),
+  );
   return entries
     .filter((entry) => !entry.isDirectory() && IMAGE_NAME.test(entry.name))
     .map((entry) => entry.name)

@@ -1,5 +1,5 @@
-import type { Frame } from '../frame.js';
-import { brightest, stretch, type Decoded } from './depth.js';
+import { brightest, type Frame } from '../frame.js';
+import { stretch, type Decoded } from './depth.js';
 import { checkSize } from './size.js';
 
 const GAP = String.raw`(?:\s|#[^\r\n]*[\r\n])+`;
@@ -57,7 +57,8 @@ function binarySamples(body: Buffer, count: number, white: number): Frame['pixel
 export function decodePnm(bytes: Buffer): Decoded {
   const { kind, width, height, white, bodyAt } = readPnmHeader(bytes);
   const channels = kind % 3 === 0 ? 3 : 1;
-  const [body, count] = [bytes.subarray(bodyAt), width * height * channels];
+  const body = bytes.subarray(bodyAt);
+  const count = width * height * channels;
   let pixels: Frame['pixels'];
   if (kind < 4) pixels = textSamples(body, count, white, kind === 1 ? /\d/g : /\d+/g);
   else pixels = kind === 4 ? packedBits(body, width, height) : binarySamples(body, count, white);

@@ -1,11 +1,21 @@
 import sharp from 'sharp';
-import type { Frame } from '../frame.js';
+import type { Box, Frame } from '../frame.js';
+import type { ScoreMap } from '../grid.js';
 import { heatPixels } from '../heat.js';
 import type { Findings } from '../overlay.js';
-import type { ScoreMap } from '../grid.js';
-import type { Picture } from '../../console/api.js';
 
-const dataUrl = (format: string, bytes: Buffer) => `data:image/${format};base64,${bytes.toString('base64')}`;
+/** Images are data URLs. Sizes and boxes count the frame's own pixels. */
+export interface Picture {
+  photo: string;
+  width: number;
+  height: number;
+  /** Whole cells, so it may reach past the frame. */
+  heat: { image: string; widthPx: number; heightPx: number } | null;
+  defects: Box[];
+}
+
+export const dataUrl = (format: string, bytes: Buffer) =>
+  `data:image/${format};base64,${bytes.toString('base64')}`;
 
 export function encodeJpeg(
   { width, height, channels, pixels }: Frame,

@@ -31,7 +31,8 @@ export async function decodeImage(
   // A smaller second page is a preview. One of the same size would go uninspected.
   if (pages > 1 && (await sharp(bytes, { ...SHARP_OPTIONS, page: 1 }).metadata()).width >= width)
     throw new Error(`it holds ${pages} pictures; save each as a file`);
-  const [deep, channels] = [depth === 'ushort', stored < 3 ? 1 : 3] as const;
+  const deep = depth === 'ushort';
+  const channels = stored < 3 ? 1 : 3;
   const { data, info } = await image
     .removeAlpha()
     .toColourspace(colourspaceOf(channels, deep))

@@ -1,7 +1,10 @@
 import { stretch, type Decoded } from './depth.js';
 import { checkSize } from './size.js';
 
-const [GREY, UPRIGHT, FLOATING_POINT] = [1, 1, 3];
+/** Values of the tags PhotometricInterpretation, Orientation and SampleFormat. */
+const GREY = 1;
+const UPRIGHT = 1;
+const FLOATING_POINT = 3;
 
 export const isTiff = (bytes: Buffer) => /^(II[*+]\0|MM\0[*+])/.test(bytes.toString('latin1', 0, 4));
 
@@ -20,7 +23,9 @@ export async function decodeOddTiff(bytes: Buffer): Promise<Decoded | null> {
   const { fromArrayBuffer } = await import('geotiff');
   const tiff = await fromArrayBuffer(new Uint8Array(bytes).buffer).catch(damaged);
   const image = await tiff.getImage().catch(damaged);
-  const [width, height, bits] = [image.getWidth(), image.getHeight(), image.getBitsPerSample()];
+  const width = image.getWidth();
+  const height = image.getHeight();
+  const bits = image.getBitsPerSample();
   checkSize(width, height);
   if (bits <= 8 || bits === 16) return null;
   const tags = image.getFileDirectory();

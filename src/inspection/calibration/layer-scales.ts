@@ -1,19 +1,19 @@
 import type { LayerLearner } from '../detectors/detector.js';
-import { toScore, type Layer } from '../fusion.js';
+import { toScore } from '../fusion.js';
+import type { Layer } from '../model.js';
 import { mean, median, quantile } from '../statistics/summary.js';
-import { ZONES } from '../zones.js';
-import { evidenceOf, weightedPeak, type Evidence, type FrameEvidence } from './layer-peaks.js';
+import { peaksOf, weightedPeak, ZONES, type LayerPeaks, type FramePeaks } from './layer-peaks.js';
 
 /** The score of a layer's usual peak on good material; each spread above it adds 1. */
 const USUAL_SCORE = 3;
-/** However even the sample, a peak's spread is at least this share of it. */
-const LEAST_RELATIVE_SPREAD = 0.04;
-/** A busy zone's peaks rise faster than its root mean square, for which this would be one half. */
+/** A peak's spread is at least this fraction of its median, even if the good frames hardly vary. */
+const MIN_RELATIVE_SPREAD = 0.04;
+/** A zone's weight is its ratio of mean squares to this power. It is over 0.5, since peaks rise faster than the RMS. */
 const ZONE_POWER = 0.75;
 
-function learnZones(evidence: Evidence[]): Layer['zones'] {
+function learnZones(samples: LayerPeaks[]): Layer['zones'] {
   const busy = (bin: number) =>
-    quantile(evidence.map(({ busyness }) => busyness[bin]).filter(Number.isFinite), 0.9);
+    quantile(samples.map(({ meanSquares }) => meanSquares[bin]).filter(Number.isFinite), 0.9);
   const middle = busy(2 * ZONES);
   // A zone that the frames are too small to have keeps its full weight.
   const weights = Array.from(
@@ -23,57 +23,44 @@ function learnZones(evidence: Evidence[]): Layer['zones'] {
   return { across: weights.slice(0, ZONES), down: weights.slice(ZONES) };
 }
 
-/** The median, and the way from it to the 90th percentile, judged from several percentiles for steadiness. */
+/** The median, and its distance to the 90th percentile, estimated from five percentiles to lower the noise. */
 function centreAndSpread(peaks: number[], robust: boolean): [number, number] {
   const centre = median(peaks);
-  const shares = [0, 0.05, 0.1, 0.15, 0.2].map((share) => share + (robust ? 0.6 : 0.7));
+  const ranks = [0, 0.05, 0.1, 0.15, 0.2].map((rank) => rank + (robust ? 0.6 : 0.7));
   // The largest of many values follows Gumbel's distribution.
-  const gumbel = (share: number) => Math.log(Math.log(0.5) / Math.log(share));
+  const gumbel = (rank: number) => Math.log(Math.log(0.5) / Math.log(rank));
   const spread =
-    ((mean(shares.map((share) => quantile(peaks, share))) - centre) * gumbel(0.9)) / mean(shares.map(gumbel));
-  return [centre, spread + LEAST_RELATIVE_SPREAD * centre];
+    ((mean(ranks.map((rank) => quantile(peaks, rank))) - centre) * gumbel(0.9)) / mean(ranks.map(gumbel));
+  return [centre, spread + MIN_RELATIVE_SPREAD * centre];
 }
 
-export function frameScore(frame: FrameEvidence, layers: Layer[]): number {
-  return Math.max(
-    ...layers.map((layer, i) => toScore(weightedPeak(evidenceOf(frame, i), layer.zones), layer)),
-  );
+export function frameScore(frame: FramePeaks, layers: Layer[]): number {
+  return Math.max(...layers.map((layer, i) => toScore(weightedPeak(peaksOf(frame, i), layer.zones), layer)));
 }
 
 /**
  * Puts all layers on one scale: that of the first if it has its own, as the papers' methods do.
- * `robust` bears a fifth of the frames being defective, at the price of a noisier scale.
+ * `robust` uses lower percentiles, so up to 20% of the frames may be defective; its scale is noisier.
  */
-export function learnLayers(learners: LayerLearner[], frames: FrameEvidence[], robust = false): Layer[] {
-  let [usualScore, spreadScore] = [USUAL_SCORE, 1];
+export function learnLayers(learners: LayerLearner[], frames: FramePeaks[], robust = false): Layer[] {
+  let usualScore = USUAL_SCORE;
+  let spreadScore = 1;
   return learners.map((learner, index) => {
-    const { grid, feature, relative, sharp, zoned, handicap = 0, leastSpread = 1e-6 } = learner;
-    const evidence = frames.map((frame) => evidenceOf(frame, index));
-    const zones = zoned ? learnZones(evidence) : undefined;
-    const peaks = evidence.map((seen) => weightedPeak(seen, zones));
+    const { grid, feature, relative, sharp, zoned, offset = 0, minSpread = 1e-6 } = learner;
+    const samples = frames.map((frame) => peaksOf(frame, index));
+    const zones = zoned ? learnZones(samples) : undefined;
+    const peaks = samples.map((seen) => weightedPeak(seen, zones));
     if (learner.scale) {
-      const cellMean = mean(evidence.map((seen) => seen.mean));
-      const scale = learner.scale(
-        cellMean,
-        Math.sqrt(mean(evidence.map((seen) => seen.meanSquare)) - cellMean ** 2),
-      );
-      [usualScore, spreadScore] = centreAndSpread(
-        peaks.map((value) => toScore(value, scale)),
-        robust,
-      );
+      const cellMean = mean(samples.map((seen) => seen.mean));
+      const cellVariance = mean(samples.map((seen) => seen.meanSquare)) - cellMean ** 2;
+      const scale = learner.scale(cellMean, Math.sqrt(cellVariance));
+      const scores = peaks.map((value) => toScore(value, scale));
+      [usualScore, spreadScore] = centreAndSpread(scores, robust);
       return { grid, feature, ...scale };
     }
     const [centre, measured] = centreAndSpread(peaks, robust);
-    const spread = Math.max(measured, leastSpread);
-    return {
-      grid,
-      feature,
-      relative,
-      sharp,
-      zones,
-      knee: centre + handicap * spread,
-      kneeScore: usualScore,
-      slope: spreadScore / spread,
-    };
+    const spread = Math.max(measured, minSpread);
+    const scale = { knee: centre + offset * spread, kneeScore: usualScore, slope: spreadScore / spread };
+    return { grid, feature, relative, sharp, zones, ...scale };
   });
 }

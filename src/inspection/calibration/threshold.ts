@@ -1,9 +1,9 @@
 import { mean, quantile } from '../statistics/summary.js';
 
-/** The share of the scores whose fall is carried on beyond the sample. */
-const TAIL_SHARE = 0.25;
-const LEAST_TAIL = 5;
-const MOST_TAIL = 40;
+/** The tail is fitted to this top fraction of the scores. */
+const TAIL_FRACTION = 0.25;
+const MIN_TAIL = 5;
+const MAX_TAIL = 40;
 /** However small the sample, its fitted tail is followed down to this rate. */
 const FITTED_RATE = 0.01;
 /** With this many good frames expected above the threshold, nine trainings in ten land within a factor of two. */
@@ -11,7 +11,7 @@ const SETTLING_EXCEEDANCES = 6;
 
 /**
  * How many independent frames a run of scores is worth. Neighbouring frames of a video show the same
- * material, so their ranks go together; for chance agreement, nothing is taken off.
+ * material, so their ranks are correlated. A correlation that chance explains is ignored.
  */
 export function independentCount(scores: number[]): number {
   const count = scores.length;
@@ -31,25 +31,25 @@ export function independentCount(scores: number[]): number {
 }
 
 /**
- * The score that a share `rate` of new good frames exceeds. The highest scores are taken to fall off
+ * The score that a fraction `rate` of new good frames exceeds. The highest scores are taken to fall off
  * exponentially, and the result allows for having estimated that fall from so few.
  */
 export function thresholdFor(rate: number, scores: number[], independent = scores.length): number {
   const logs = scores.map(Math.log).sort((a, b) => b - a);
   const count = Math.min(
-    Math.max(LEAST_TAIL, Math.round(TAIL_SHARE * logs.length)),
-    MOST_TAIL,
+    Math.max(MIN_TAIL, Math.round(TAIL_FRACTION * logs.length)),
+    MAX_TAIL,
     logs.length - 1,
   );
-  const share = (count + 1) / (logs.length + 1);
-  if (rate >= share) return quantile(scores, 1 - rate);
+  const fraction = (count + 1) / (logs.length + 1);
+  if (rate >= fraction) return quantile(scores, 1 - rate);
   const start = logs[count];
   const fall = mean(logs.slice(0, count)) - start;
-  const evidence = Math.max(LEAST_TAIL, (count * independent) / logs.length);
+  const samples = Math.max(MIN_TAIL, (count * independent) / logs.length);
   const fitted = Math.max(rate, Math.min(FITTED_RATE, 1 / logs.length));
-  const threshold = Math.exp(start + fall * evidence * ((share / fitted) ** (1 / evidence) - 1));
-  // Far beyond the sample, that allowance would grow until glaring defects pass. So from there on, each tenfold
-  // lower rate only adds the same again, as it does for the highest of many values.
+  const threshold = Math.exp(start + fall * samples * ((fraction / fitted) ** (1 / samples) - 1));
+  // Far beyond the sample, that allowance would grow until glaring defects pass. So from there on, the threshold
+  // rises only with the logarithm of the rate, as the maximum of many values does.
   return threshold * (1 + fall * Math.log(fitted / rate));
 }
 

@@ -1,6 +1,6 @@
-import type { LayerSource, Scale } from '../fusion.js';
+import type { z } from 'zod';
+import type { LayerSource, Model, Scale } from '../model.js';
 import type { Channel, FilterOperator } from '../plan.js';
-import type { TrainingOptions } from '../training/options.js';
 
 /** Good material's features for one channel: vectors one after another. */
 export interface Examples {
@@ -23,29 +23,45 @@ export interface ChannelLearner {
 export interface LayerLearner extends LayerSource {
   /** Fixes the scale from the mean and deviation of good cells. Without it, the good frames' peaks do. */
   scale?(mean: number, deviation: number): Scale;
-  /** How many spreads later than the others it starts to count: for evidence that is seldom the first. */
-  handicap?: number;
+  /** Lowers its scores by this many spreads: for a layer that is seldom the first to see a defect. */
+  offset?: number;
   /** In the layer's own unit. */
-  leastSpread?: number;
+  minSpread?: number;
   zoned?: boolean;
 }
 
 export interface Design {
+  /** The fitting: what is measured, and how good material is modelled. */
   channels: ChannelLearner[];
+  /** The scoring: how the fitted channels become a score map. */
   layers: LayerLearner[];
+  /** Set if the options give the thresholds, in place of a false-reject rate. */
+  thresholds?: { high: number; low: number };
 }
 
-/** A method of detection: what to measure, and how to learn it. */
-export interface Detector {
+/** How the CLI and the console offer an option. It is the `meta` of the option's schema, which parses text. */
+export interface OptionMeta {
+  flag: string;
+  description: string;
+  setsThreshold?: true;
+}
+
+/** A method of detection. Each is a folder here, and a line in table.ts. */
+export interface Detector<Options extends z.ZodObject = z.ZodObject> {
+  options: Options;
+  /** Its part of the recipe's schema, which takes the place of the general one. */
+  recipeShape: z.ZodRawShape;
   /** Whether it looks at colour, where the frames have it. */
   colour: boolean;
   /** Pieces this near to each other are one defect. */
   gapPx: number;
   /** The shortest side that a frame needs. */
-  leastSidePx(options: TrainingOptions): number;
-  /** `eigenfiltersAt` reads all the frames, and gives a filter bank for each level. */
+  minSidePx(options: z.output<Options>): number;
+  /** `learnFilters` reads all the frames, and gives the eigenfilters of each level. */
   design(
-    options: TrainingOptions,
-    eigenfiltersAt: (levels: number[]) => Promise<FilterOperator[]>,
+    options: z.output<Options>,
+    learnFilters: (levels: number[]) => Promise<FilterOperator[]>,
   ): Promise<Design> | Design;
+  /** Further columns for `flawline profile`, by name. */
+  profile?(score: number, model: Model): Record<string, number>;
 }

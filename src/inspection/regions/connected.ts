@@ -1,7 +1,7 @@
-import type { ScoreMap } from '../../imaging/grid.js';
+import { indexAt, type Grid } from '../../imaging/grid.js';
 
 /** Neighbouring cells in one row; `last` is inclusive. */
-export interface Run {
+interface Run {
   y: number;
   first: number;
   last: number;
@@ -35,12 +35,8 @@ function merge(into: LinkedRun, from: LinkedRun): void {
  * Cells above `low` that touch, also at a corner or across `gap` cells, and of which one is above `high`.
  * Worst first.
  */
-export function findRegions(
-  { columns, rows, values }: ScoreMap,
-  low: number,
-  high: number,
-  gap = 0,
-): Region[] {
+export function findRegions(map: Grid<ArrayLike<number>>, low: number, high: number, gap = 0): Region[] {
+  const { columns, rows, values } = map;
   const runs: LinkedRun[] = [];
   const rowStarts: number[] = [];
   // For this row and each one within reach above it, the first run that may still touch.
@@ -49,7 +45,7 @@ export function findRegions(
     rowStarts.push(runs.length);
     const reach = Math.min(gap + 1, y);
     for (let up = 0; up <= reach; up++) cursors[up] = rowStarts[y - up];
-    for (let x = 0, at = y * columns; x < columns; x++, at++) {
+    for (let x = 0, at = indexAt(map, 0, y); x < columns; x++, at++) {
       if (!(values[at] > low)) continue;
       const first = x;
       let score = low;

@@ -1,38 +1,30 @@
-import type { Box, Frame } from '../../imaging/frame.js';
-import type { ScoreMap } from '../../imaging/grid.js';
-import type { FrameSize, Model } from '../model.js';
+import type { Defect } from '../../contract/verdict.js';
+import type { Box, Frame, FrameSize } from '../../imaging/frame.js';
+import { indexAt, valueAt, type ScoreMap } from '../../imaging/grid.js';
+import type { Model } from '../model.js';
+import type { Inspection } from '../result.js';
 import { findRegions, type Region } from './connected.js';
-import type { Defect, Inspection } from '../result.js';
 import { measureCells, type Shape } from './shape.js';
 
 const MAX_LISTED_DEFECTS = 100;
-/** Wide windows smear a strong defect this far. Its own extent is that of the cells above a share of its peak. */
-const SMEAR_PX = 48;
-const CORE_SHARE = 0.25;
-const CRACK_ELONGATION = 2;
-const MIN_CRACK_PX = 24;
-const MAX_SPOT_PX = 56;
-/** A region this large is an area, whatever its shape. */
-const MAX_SHAPED_CELLS = 10_000;
 
 /** The region's core: by the sharp layers if they see the defect, else by all. */
-function coreOf(region: Region, map: ScoreMap, sharpValues: Float32Array | null, model: Model): Shape {
-  const floorFor = (peak: number) => Math.max(model.lowThreshold, CORE_SHARE * peak);
-  let sharpPeak = 0;
-  for (const { y, first, last } of sharpValues ? region.runs : []) {
-    for (let x = first; x <= last; x++)
-      sharpPeak = Math.max(sharpPeak, sharpValues?.[y * map.columns + x] ?? 0);
-  }
+function coreOf(region: Region, map: ScoreMap, sharpMap: ScoreMap | null, model: Model): Shape {
+  const floorFor = (peak: number) => Math.max(model.lowThreshold, model.rules.coreFraction * peak);
   const core = measureCells(region, map, floorFor(region.score));
-  if (!sharpValues || sharpPeak <= model.threshold) return core;
-  const sharp = measureCells(region, { ...map, values: sharpValues }, floorFor(sharpPeak));
-  // They may see only a speck in a wide, soft stain.
-  return sharp.lengthPx >= core.lengthPx - SMEAR_PX ? sharp : core;
+  if (!sharpMap) return core;
+  let sharpPeak = 0;
+  for (const { y, first, last } of region.runs) {
+    for (let x = first; x <= last; x++) sharpPeak = Math.max(sharpPeak, valueAt(sharpMap, x, y));
+  }
+  if (sharpPeak <= model.threshold) return core;
+  const sharp = measureCells(region, sharpMap, floorFor(sharpPeak));
+  // The sharp layers may see only a speck in a wide, soft stain.
+  return sharp.lengthPx >= core.lengthPx - model.rules.smearPx ? sharp : core;
 }
 
 /** The core's box, grown to whatever lies too far out to be its smear: a faint crack may run from a dark spot. */
-function boxOf({ runs }: Region, cellPx: number, core: Shape | null, frame: FrameSize): Box {
-  const smearPx = core ? SMEAR_PX : 0;
+function boxOf({ runs }: Region, cellPx: number, core: Shape | null, smearPx: number, frame: FrameSize): Box {
   let [left, right] = [core?.left ?? Infinity, core?.right ?? 0];
   for (const { first, last } of runs) {
     left = Math.min(left, first * cellPx + smearPx);
@@ -48,11 +40,11 @@ function boxOf({ runs }: Region, cellPx: number, core: Shape | null, frame: Fram
   };
 }
 
-function describe(box: Box, score: number, core: Shape | null, mmPerPx: number | undefined): Defect {
+function describe(box: Box, score: number, core: Shape | null, { mmPerPx, rules }: Model): Defect {
   const defect: Defect = { kind: 'area', ...box, score };
-  if (core && core.lengthPx >= Math.max(CRACK_ELONGATION * core.widthPx, MIN_CRACK_PX)) {
+  if (core && core.lengthPx >= Math.max(rules.crackElongation * core.widthPx, rules.minCrackPx)) {
     Object.assign(defect, { kind: 'crack', length_px: Math.round(core.lengthPx), angle_deg: core.angleDeg });
-  } else if (Math.max(box.width, box.height) <= MAX_SPOT_PX) defect.kind = 'spot';
+  } else if (Math.max(box.width, box.height) <= rules.maxSpotPx) defect.kind = 'spot';
   if (mmPerPx === undefined) return defect;
   const mm = (px: number) => Number((px * mmPerPx).toPrecision(4));
   return {
@@ -68,12 +60,7 @@ function regionsOf(map: ScoreMap, { lowThreshold, threshold, gapPx }: Model): Re
 }
 
 /** What makes a part a reject. In the map, defects under the minimum size are lowered to the low threshold. */
-export function findDefects(
-  map: ScoreMap,
-  sharpValues: Float32Array | null,
-  frame: FrameSize,
-  model: Model,
-): Pick<Inspection, 'defects' | 'defectCount'> {
+export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: FrameSize, model: Model) {
   const defects: Defect[] = [];
   let defectCount = 0;
   for (const region of regionsOf(map, model)) {
@@ -82,15 +69,14 @@ export function findDefects(
       continue;
     }
     const cells = region.runs.reduce((sum, run) => sum + run.last - run.first + 1, 0);
-    const core = cells <= MAX_SHAPED_CELLS ? coreOf(region, map, sharpValues, model) : null;
-    const box = boxOf(region, map.cellPx, core, frame);
+    const core = cells <= model.rules.maxShapedCells ? coreOf(region, map, sharpMap, model) : null;
+    const box = boxOf(region, map.cellPx, core, core ? model.rules.smearPx : 0, frame);
     if (Math.max(box.width, box.height) < model.minDefectPx) {
       // Rounding to single precision must not lift it over a threshold of the same value.
       const ignored = model.lowThreshold * (1 - 1e-6);
       for (const { y, first, last } of region.runs)
-        map.values.fill(ignored, y * map.columns + first, y * map.columns + last + 1);
-    } else if (defectCount++ < MAX_LISTED_DEFECTS)
-      defects.push(describe(box, region.score, core, model.mmPerPx));
+        map.values.fill(ignored, indexAt(map, first, y), indexAt(map, last, y) + 1);
+    } else if (defectCount++ < MAX_LISTED_DEFECTS) defects.push(describe(box, region.score, core, model));
   }
   return { defects, defectCount };
 }

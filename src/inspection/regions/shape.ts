@@ -1,6 +1,6 @@
-import type { ScoreMap } from '../../imaging/grid.js';
-import type { Region } from './connected.js';
+import { valueAt, type ScoreMap } from '../../imaging/grid.js';
 import { mean } from '../statistics/summary.js';
+import type { Region } from './connected.js';
 
 /** Of a set of cells, in pixels: their bounds, and their size along and across their principal axis. */
 export interface Shape {
@@ -15,11 +15,12 @@ export interface Shape {
 }
 
 /** Measures the region's cells that reach `floor`. At least one must. */
-export function measureCells({ runs }: Region, { columns, cellPx, values }: ScoreMap, floor: number): Shape {
+export function measureCells({ runs }: Region, map: ScoreMap, floor: number): Shape {
+  const { cellPx } = map;
   const [xs, ys]: number[][] = [[], []];
   for (const { y, first, last } of runs) {
     for (let x = first; x <= last; x++) {
-      if (values[y * columns + x] < floor) continue;
+      if (valueAt(map, x, y) < floor) continue;
       xs.push(x);
       ys.push(y);
     }
@@ -33,10 +34,11 @@ export function measureCells({ runs }: Region, { columns, cellPx, values }: Scor
   }
   const angle = Math.atan2(2 * xy, xx - yy) / 2;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  let [least, most, left, right] = [Infinity, -Infinity, Infinity, 0];
+  let [min, max] = [Infinity, -Infinity];
+  let [left, right] = [Infinity, 0];
   for (let i = 0; i < xs.length; i++) {
-    least = Math.min(least, xs[i] * cos + ys[i] * sin);
-    most = Math.max(most, xs[i] * cos + ys[i] * sin);
+    min = Math.min(min, xs[i] * cos + ys[i] * sin);
+    max = Math.max(max, xs[i] * cos + ys[i] * sin);
     left = Math.min(left, xs[i]);
     right = Math.max(right, xs[i]);
   }
@@ -47,7 +49,7 @@ export function measureCells({ runs }: Region, { columns, cellPx, values }: Scor
     top: ys[0] * cellPx,
     right: (right + 1) * cellPx,
     bottom: (ys[ys.length - 1] + 1) * cellPx,
-    lengthPx: (most - least + 1) * cellPx,
+    lengthPx: (max - min + 1) * cellPx,
     widthPx: Math.sqrt(12 * across + 1) * cellPx,
     angleDeg: Math.round(180 - (angle * 180) / Math.PI) % 180,
   };

@@ -1,26 +1,9 @@
-import type { Box, Frame } from '../../imaging/frame.js';
-import { BLOCK_PX, type Grid } from '../extractor.js';
-import type { FrameSize } from '../model.js';
-import type { Background } from './material.js';
-
-/** Which part of a frame is inspected. */
-export interface Area {
-  /** What the user drew: base64 of one byte for each block, 1 to inspect it. */
-  drawn?: string;
-  /** Set if the good frames show a conveyor or a margin beside the material. */
-  background?: Background;
-}
+import { brightest, type Box, type Frame, type FrameSize } from '../../imaging/frame.js';
+import { isInspected, shapeOver, valueAt, type Grid, type Mask } from '../../imaging/grid.js';
+import { BLOCK_PX } from '../extractor.js';
 
 /** Rectangles, or a picture of the frame's size that is white where the frame is inspected. */
 export type DrawnArea = Box[] | Frame;
-
-/** Inclusive bounds, in blocks. */
-export interface Extent {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
-}
 
 /** A block is inspected if its centre is. */
 export function drawArea(area: DrawnArea, { width, height }: FrameSize): string {
@@ -39,47 +22,46 @@ export function drawArea(area: DrawnArea, { width, height }: FrameSize): string 
     if (area.width !== width || area.height !== height) {
       throw new Error(`The mask is ${area.width}x${area.height}; the good images are ${width}x${height}.`);
     }
-    const white = (area.pixels as Uint8Array).reduce((most, value) => Math.max(most, value), 0);
+    const white = brightest(area.pixels);
     inside = (x, y) => area.pixels[(y * width + x) * area.channels] > white / 2;
   }
-  const columns = Math.ceil(width / BLOCK_PX);
+  const { columns, rows } = shapeOver({ width, height }, BLOCK_PX);
   const centre = (block: number, sizePx: number) => Math.min((block + 0.5) * BLOCK_PX, sizePx - 1);
-  const mask = Uint8Array.from({ length: columns * Math.ceil(height / BLOCK_PX) }, (_, block) =>
+  const mask = Uint8Array.from({ length: columns * rows }, (_, block) =>
     Number(inside(centre(block % columns, width), centre(Math.floor(block / columns), height))),
   );
   if (!mask.includes(1)) throw new Error('The inspected area is empty.');
   return Buffer.from(mask).toString('base64');
 }
 
-/** The bounds of the inspected blocks, and their number. */
-export function measureMask({ columns, rows }: Grid, mask: Uint8Array | null): Extent & { blocks: number } {
+/** The inclusive bounds of the inspected blocks, and their number. */
+export function measureMask({ columns, rows }: Grid, mask: Mask | null) {
   if (!mask) return { left: 0, top: 0, right: columns - 1, bottom: rows - 1, blocks: columns * rows };
-  let [left, top, right, bottom, blocks] = [columns, rows, -1, -1, 0];
+  const extent = { left: columns, top: rows, right: -1, bottom: -1, blocks: 0 };
   for (let y = 0; y < rows; y++) {
     for (let x = 0; x < columns; x++) {
-      if (mask[y * columns + x] === 0) continue;
-      if (x < left) left = x;
-      if (x > right) right = x;
-      if (y < top) top = y;
-      bottom = y;
-      blocks++;
+      if (!isInspected(mask, x, y)) continue;
+      if (x < extent.left) extent.left = x;
+      if (x > extent.right) extent.right = x;
+      if (y < extent.top) extent.top = y;
+      extent.bottom = y;
+      extent.blocks++;
     }
   }
-  return { left, top, right, bottom, blocks };
+  return extent;
 }
 
-/** Of a large frame, every few rows say as much about the whole as all do. */
+/** Statistics of a whole frame need only about 5,000 blocks, so rows are skipped in a large one. */
 export function sampledRowStep({ columns, rows }: Grid): number {
   return Math.ceil((columns * rows) / 5000);
 }
 
-export function inspectedMean(blocks: Grid, feature: number, mask: Uint8Array | null): number {
-  const { columns, rows, features, values } = blocks;
+export function inspectedMean(blocks: Grid, feature: number, mask: Mask | null): number {
   let [sum, count] = [0, 0];
-  for (let y = 0, step = mask ? 1 : sampledRowStep(blocks); y < rows; y += step) {
-    for (let x = 0; x < columns; x++) {
-      if (mask && mask[y * columns + x] === 0) continue;
-      sum += values[(y * features + feature) * columns + x];
+  for (let y = 0, step = mask ? 1 : sampledRowStep(blocks); y < blocks.rows; y += step) {
+    for (let x = 0; x < blocks.columns; x++) {
+      if (!isInspected(mask, x, y)) continue;
+      sum += valueAt(blocks, x, y, feature);
       count++;
     }
   }

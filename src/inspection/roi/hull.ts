@@ -27,11 +27,11 @@ export function convexHull(points: Point[]): Point[] {
 
 /** How far inside the hull a point lies; outside it, minus the distance from the edge it is furthest beyond. */
 export function depthInside(hull: Point[], point: Point): number {
-  let least = Infinity;
+  let min = Infinity;
   for (let i = 0, a = hull[hull.length - 1]; i < hull.length; a = hull[i++]) {
-    least = Math.min(least, side(a, hull[i], point) / distance(a, hull[i]));
+    min = Math.min(min, side(a, hull[i], point) / distance(a, hull[i]));
   }
-  return least;
+  return min;
 }
 
 /** The corners of the smallest rectangle, at any angle, that holds the hull. */

@@ -1,22 +1,14 @@
-import { BLOCK_PX, type Grid } from '../extractor.js';
+import { createMask, indexAt, valueAt, type Grid, type Mask } from '../../imaging/grid.js';
+import { BLOCK_PX } from '../extractor.js';
+import type { Background } from '../model.js';
+import type { Rules } from '../rules.js';
 import { median } from '../statistics/summary.js';
 import { sampledRowStep } from './area.js';
 import { entryStep, sidesOf, type Side } from './sides.js';
 
-/** A conveyor or margin, as the good frames showed it. */
-export interface Background {
-  /** Grey levels. */
-  level: number;
-  materialLevel: number;
-  /** Where it is in view: left, right, top, bottom. */
-  sides: boolean[];
-  /** The usual size of the material across and down, or 0 where it runs out of the frame. */
-  spansPx: [number, number];
-}
-
 export interface Material {
   /** For each block, 1 if it is all material and inside the drawn area. */
-  mask: Uint8Array;
+  mask: Mask;
   /** This frame's own grey levels. */
   level: number;
   backgroundLevel: number;
@@ -24,21 +16,17 @@ export interface Material {
   edges: { side: Side; entries: Int32Array; steps: Int32Array }[];
 }
 
-/** Nearer the background than half way, since material is often darker or paler towards its edge. */
-const MATERIAL_SHARE = 0.35;
-
-/** The mean levels on either side of half way, starting from those of training, so that light may drift. */
+/** This frame's levels, by two rounds of thresholding half way between them, so that the light may drift. */
 function splitLevels(blocks: Grid, background: Background): [material: number, background: number] {
-  const { columns, rows, features, values } = blocks;
-  let [material, behind] = [background.materialLevel, background.level];
+  let { materialLevel: material, level: behind } = background;
   const sign = Math.sign(material - behind);
   for (let round = 0; round < 2; round++) {
     const middle = (material + behind) / 2;
     let [sum, count] = [0, 0];
-    for (let y = 0, step = sampledRowStep(blocks); y < rows; y += step) {
-      for (let at = y * features * columns, end = at + columns; at < end; at++) {
-        if (sign * (values[at] - middle) <= 0) continue;
-        sum += values[at];
+    for (let y = 0, step = sampledRowStep(blocks); y < blocks.rows; y += step) {
+      for (let x = 0; x < blocks.columns; x++) {
+        if (sign * (valueAt(blocks, x, y) - middle) <= 0) continue;
+        sum += valueAt(blocks, x, y);
         count++;
       }
     }
@@ -49,32 +37,39 @@ function splitLevels(blocks: Grid, background: Background): [material: number, b
   return [material, behind];
 }
 
-function clearAround(mask: Uint8Array, { columns, rows }: Grid, block: number): void {
-  const [x, y] = [block % columns, Math.floor(block / columns)];
-  for (let row = Math.max(y - 1, 0); row <= Math.min(y + 1, rows - 1); row++) {
-    for (let column = Math.max(x - 1, 0); column <= Math.min(x + 1, columns - 1); column++)
-      mask[row * columns + column] = 0;
+function clearSquare(mask: Mask, x: number, y: number, reach: number): void {
+  for (let row = Math.max(y - reach, 0); row <= Math.min(y + reach, mask.rows - 1); row++) {
+    for (let column = Math.max(x - reach, 0); column <= Math.min(x + reach, mask.columns - 1); column++)
+      mask.values[indexAt(mask, column, row)] = 0;
   }
 }
 
 /** Background is what can be reached straight from a side, so a hole in the material stays inspected. */
-export function findMaterial(blocks: Grid, background: Background, drawn: Uint8Array | null): Material {
+export function findMaterial(
+  blocks: Grid,
+  background: Background,
+  drawn: Mask | null,
+  rules: Rules,
+): Material {
   const [level, backgroundLevel] = splitLevels(blocks, background);
-  const mask = drawn ? Uint8Array.from(drawn) : new Uint8Array(blocks.columns * blocks.rows).fill(1);
+  const mask = createMask(blocks, new Uint8Array(blocks.columns * blocks.rows).fill(1));
+  if (drawn) mask.values.set(drawn.values);
   const isMaterial = (value: number) =>
-    (value - backgroundLevel) / (level - backgroundLevel) > MATERIAL_SHARE;
+    (value - backgroundLevel) / (level - backgroundLevel) > rules.materialFraction;
   const edges = sidesOf(blocks).map((side, index) => {
-    const [entries, steps] = [new Int32Array(side.lines), new Int32Array(side.lines)];
-    for (let line = 0; line < side.lines; line++) {
+    const entries = new Int32Array(side.lines);
+    const steps = entries.map((_, line) => {
       let step = (entries[line] = entryStep(side, line, drawn));
-      // A strip of background too thin to tip its block would look like a crack.
-      if (background.sides[index] && step < side.depth) mask[side.block(line, step)] = 0;
-      const outside = () => drawn?.[side.block(line, step)] === 0;
-      for (; step < side.depth && (outside() || !isMaterial(side.level(line, step))); step++) {
-        if (!outside()) clearAround(mask, blocks, side.block(line, step));
+      const clear = (reach: number) => clearSquare(mask, side.x(line, step), side.y(line, step), reach);
+      // A strip of background too thin to change its block's class would look like a crack.
+      if (background.sides[index] && step < side.depth) clear(0);
+      for (; step < side.depth; step++) {
+        if (!side.isIn(drawn, line, step)) continue;
+        if (isMaterial(side.level(line, step))) break;
+        clear(1);
       }
-      steps[line] = step;
-    }
+      return step;
+    });
     return { side, entries, steps };
   });
   return { mask, level, backgroundLevel, edges };

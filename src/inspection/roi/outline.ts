@@ -1,11 +1,12 @@
 import { lumaAt, whiteLevel, type Frame } from '../../imaging/frame.js';
-import { BLOCK_PX, type Grid } from '../extractor.js';
+import { indexAt, type Grid } from '../../imaging/grid.js';
+import { BLOCK_PX } from '../extractor.js';
+import type { Background } from '../model.js';
 import { boundingCorners, convexHull, depthInside, type Point } from './hull.js';
-import { materialSpansPx, type Background, type Material } from './material.js';
+import { materialSpansPx, type Material } from './material.js';
 
 /** The features of the outline's grid, all in pixels. */
 export const OUTLINE_FAULTS = ['notch', 'chipped corner', 'too narrow'];
-const PROBE_PX = 4;
 
 /** The mean uncorrected luma of a square, moved inside the frame if need be. */
 function meanLuma(frame: Frame, left: number, top: number, sidePx: number): number {
@@ -20,7 +21,7 @@ function meanLuma(frame: Frame, left: number, top: number, sidePx: number): numb
 }
 
 /** Finds the material's edge to a pixel or two, starting from the blocks in which it lies. */
-function tracePoints(frame: Frame, { edges, level, backgroundLevel }: Material): Point[] {
+function tracePoints(frame: Frame, { edges, level, backgroundLevel }: Material, probePx: number): Point[] {
   const points: Point[] = [];
   for (const { side, entries, steps } of edges) {
     const [lengthPx, breadthPx] = side.across ? [frame.width, frame.height] : [frame.height, frame.width];
@@ -32,19 +33,18 @@ function tracePoints(frame: Frame, { edges, level, backgroundLevel }: Material):
     steps.forEach((step, line) => {
       if (step === side.depth) return;
       const inner = Math.min(step + 1, side.depth - 1);
-      // What the correction does to a whole block here, it does to its pixels.
+      // These pixels are uncorrected, so they take the gain that the correction gave their block.
       const gain = (side.level(line, inner) + 1) / (luma(inner * BLOCK_PX, line * BLOCK_PX, BLOCK_PX) + 1);
       const firstPx = Math.max(step - 1, entries[line]) * BLOCK_PX;
       for (
         let along = line * BLOCK_PX;
         along < Math.min((line + 1) * BLOCK_PX, breadthPx);
-        along += PROBE_PX
+        along += probePx
       ) {
         for (let px = firstPx; px <= (step + 2) * BLOCK_PX; px++) {
-          if ((gain * luma(px, along, PROBE_PX) - backgroundLevel) / (level - backgroundLevel) < 0.5)
-            continue;
-          const depth = Math.min(Math.max(inward(px === firstPx ? px : px + PROBE_PX / 2), 0), lengthPx);
-          const middle = Math.min(along + PROBE_PX / 2, breadthPx);
+          if ((gain * luma(px, along, probePx) - backgroundLevel) / (level - backgroundLevel) < 0.5) continue;
+          const depth = Math.min(Math.max(inward(px === firstPx ? px : px + probePx / 2), 0), lengthPx);
+          const middle = Math.min(along + probePx / 2, breadthPx);
           points.push(side.across ? { x: depth, y: middle } : { x: middle, y: depth });
           break;
         }
@@ -55,19 +55,25 @@ function tracePoints(frame: Frame, { edges, level, backgroundLevel }: Material):
 }
 
 /** Writes into `out` what is wrong with the material's outline, wherever in the frame that lies. */
-export function measureOutline(frame: Frame, material: Material, background: Background, out: Grid): void {
-  const { columns, rows, features, values } = out;
+export function measureOutline(
+  frame: Frame,
+  material: Material,
+  background: Background,
+  probePx: number,
+  out: Grid,
+): void {
+  const { columns, rows, values } = out;
   values.fill(0);
   const mark = (fault: number, { x, y }: Point, sizePx: number, reachPx = 0) => {
     const block = (px: number, count: number) => Math.min(Math.max(Math.floor(px / BLOCK_PX), 0), count - 1);
     for (let row = block(y - reachPx, rows); row <= block(y + reachPx, rows); row++) {
       for (let column = block(x - reachPx, columns); column <= block(x + reachPx, columns); column++) {
-        const at = (row * features + fault) * columns + column;
+        const at = indexAt(out, column, row, fault);
         values[at] = Math.max(values[at], sizePx);
       }
     }
   };
-  const points = tracePoints(frame, material);
+  const points = tracePoints(frame, material, probePx);
   const hull = convexHull(points);
   if (hull.length < 3) return;
   const spansPx = materialSpansPx(material);

@@ -1,41 +1,33 @@
-import type { Grid } from '../extractor.js';
+import { isInspected, valueAt, type Grid, type Mask } from '../../imaging/grid.js';
 
-/** A way to walk a grid of blocks inward from one side of the frame. */
-export interface Side {
-  /** The walk runs along x: it starts at the left or the right. */
-  across: boolean;
-  /** It starts at the right or the bottom. */
-  reversed: boolean;
-  lines: number;
-  depth: number;
-  /** The block's index in a mask. */
-  block(line: number, step: number): number;
-  level(line: number, step: number): number;
-}
-
-/** Left, right, top and bottom. */
-export function sidesOf({ columns, rows, features, values }: Grid): Side[] {
+/** Ways to walk the blocks inward from the left, right, top and bottom, along each of `lines` for `depth` steps. */
+export function sidesOf(blocks: Grid) {
   return [0, 1, 2, 3].map((index) => {
-    const [across, reversed] = [index < 2, index % 2 === 1];
-    const depth = across ? columns : rows;
-    const at = (rowLength: number, line: number, step: number) => {
-      const inward = reversed ? depth - 1 - step : step;
-      return across ? line * rowLength + inward : inward * rowLength + line;
-    };
+    const across = index < 2;
+    const reversed = index % 2 === 1;
+    const depth = across ? blocks.columns : blocks.rows;
+    const inward = (step: number) => (reversed ? depth - 1 - step : step);
+    const x = (line: number, step: number) => (across ? inward(step) : line);
+    const y = (line: number, step: number) => (across ? line : inward(step));
     return {
       across,
       reversed,
-      lines: across ? rows : columns,
+      lines: across ? blocks.rows : blocks.columns,
       depth,
-      block: (line, step) => at(columns, line, step),
-      level: (line, step) => values[at(features * columns, line, step)],
+      x,
+      y,
+      level: (line: number, step: number) => valueAt(blocks, x(line, step), y(line, step)),
+      isIn: (mask: Mask | null, line: number, step: number) =>
+        isInspected(mask, x(line, step), y(line, step)),
     };
   });
 }
 
+export type Side = ReturnType<typeof sidesOf>[number];
+
 /** The first step of a line that lies in the drawn area; `depth` if none does. */
-export function entryStep(side: Side, line: number, drawn: Uint8Array | null): number {
+export function entryStep(side: Side, line: number, drawn: Mask | null): number {
   let step = 0;
-  while (drawn && step < side.depth && drawn[side.block(line, step)] === 0) step++;
+  while (step < side.depth && !side.isIn(drawn, line, step)) step++;
   return step;
 }

@@ -21,21 +21,22 @@ export function resample(
 }
 
 function nearestCentre(points: Float32Array, at: number, centres: Float32Array, dimensions: number): number {
-  let [nearest, least] = [0, Infinity];
+  let nearest = 0;
+  let min = Infinity;
   for (let centre = 0; centre < centres.length; centre += dimensions) {
     let distance = 0;
     for (let i = 0; i < dimensions; i++) distance += (points[at + i] - centres[centre + i]) ** 2;
-    if (distance < least) {
+    if (distance < min) {
       nearest = centre;
-      least = distance;
+      min = distance;
     }
   }
   return nearest;
 }
 
 /**
- * k-means over whitened points. Points far from the mean weigh more: what causes false rejects is the rare
- * look of good material, such as a selvage or a rim, and not its usual one.
+ * k-means over whitened points. Points far from the mean weigh more: what causes false rejects is a rare
+ * feature of good material, such as a selvage or a rim, and not its usual texture.
  */
 export function findCentres(whitened: Float32Array, dimensions: number, count: number): number[] {
   const squaredLength = (at: number) => {
@@ -46,7 +47,8 @@ export function findCentres(whitened: Float32Array, dimensions: number, count: n
   const points = resample(whitened, dimensions, TRAINING_POINTS, squaredLength);
   let centres = resample(points, dimensions, count);
   for (let round = 0; round < ROUNDS; round++) {
-    const [sums, members] = [new Float64Array(centres.length), new Float64Array(centres.length)];
+    const sums = new Float64Array(centres.length);
+    const members = new Float64Array(centres.length);
     for (let at = 0; at < points.length; at += dimensions) {
       const centre = nearestCentre(points, at, centres, dimensions);
       for (let i = 0; i < dimensions; i++) {

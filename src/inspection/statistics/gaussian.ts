@@ -1,11 +1,11 @@
 import { CholeskyDecomposition, inverse, Matrix } from 'ml-matrix';
 import type { Density } from '../plan.js';
 
-/** Added to each variance, as a share of it, so that features which move together stay invertible. */
-const RIDGE = 1e-6;
+/** Added to each variance, as a fraction of it, so that features which move together stay invertible. */
+const REGULARISATION = 1e-6;
 
-/** Fits a Gaussian to vectors that lie one after another in `points`. No feature varies by less than `leastDeviation`. */
-export function fitGaussian(points: Float32Array, dimensions: number, leastDeviation = 1e-12): Density {
+/** Fits a Gaussian to vectors that lie one after another in `points`. No feature varies by less than `minDeviation`. */
+export function fitGaussian(points: Float32Array, dimensions: number, minDeviation = 1e-12): Density {
   const count = points.length / dimensions;
   const mean = new Float64Array(dimensions);
   for (let at = 0; at < points.length; at += dimensions) {
@@ -24,7 +24,11 @@ export function fitGaussian(points: Float32Array, dimensions: number, leastDevia
       const value = products[i * dimensions + j] / (count - 1);
       covariance.set(i, j, value).set(j, i, value);
     }
-    covariance.set(i, i, covariance.get(i, i) * (1 + RIDGE) + (RIDGE * mean[i]) ** 2 + leastDeviation ** 2);
+    covariance.set(
+      i,
+      i,
+      covariance.get(i, i) * (1 + REGULARISATION) + (REGULARISATION * mean[i]) ** 2 + minDeviation ** 2,
+    );
   }
   const cholesky = new CholeskyDecomposition(covariance);
   if (!cholesky.isPositiveDefinite())

@@ -16,10 +16,10 @@ export function peak(values: ArrayLike<number>): number {
   return highest;
 }
 
-/** Interpolates between the nearest ranks; `share` runs from 0 to 1. */
-export function quantile(values: ArrayLike<number>, share: number): number {
+/** Interpolates between the nearest ranks; `fraction` runs from 0 to 1. */
+export function quantile(values: ArrayLike<number>, fraction: number): number {
   const sorted = Float64Array.from(values).sort();
-  const rank = share * (sorted.length - 1);
+  const rank = fraction * (sorted.length - 1);
   const below = sorted[Math.floor(rank)];
   const above = sorted[Math.ceil(rank)];
   return below === above ? below : below + (rank % 1) * (above - below);

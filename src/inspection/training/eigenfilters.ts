@@ -1,5 +1,8 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
+import type { Measurement } from '../model.js';
 import type { FilterOperator } from '../plan.js';
+import { fitGaussian } from '../statistics/gaussian.js';
+import type { TrainingSet } from './training-set.js';
 
 /*
  * A centre-symmetric 3x3 covariance falls into two blocks: 5x5 for the sums of opposite pixels and the
@@ -30,7 +33,7 @@ function probeTaps(size: number, bank: number): number[] {
 }
 
 /** Filter banks whose mean energies on good material determine its neighbourhood covariance. */
-export function covarianceProbes(): FilterOperator[] {
+function covarianceProbes(): FilterOperator[] {
   return Array.from({ length: PROBE_BANKS }, (_, bank) => ({
     kind: 'filters',
     symmetric: probeTaps(5, bank),
@@ -49,17 +52,23 @@ function blockFilters(size: number, energies: number[]): number[] {
   return eigenvectorMatrix.transpose().to2DArray().reverse().flatMap(toTaps);
 }
 
-/** From the nine mean energies of each probe, the eigenfilters: in each block, the strongest first. */
-export function eigenfilters(probeEnergies: number[][]): FilterOperator {
-  return {
-    kind: 'filters',
-    symmetric: blockFilters(
-      5,
-      probeEnergies.flatMap((energies) => energies.slice(0, 5)),
-    ),
-    antisymmetric: blockFilters(
-      4,
-      probeEnergies.flatMap((energies) => energies.slice(5)),
-    ),
-  };
+/** The eigenfilters of each level: in each block, the strongest first. */
+export async function learnEigenfilters(set: TrainingSet, preprocessing: Measurement, levels: number[]) {
+  const channels = levels.flatMap((level) => {
+    const cellPx = Math.max(8 >> level, 2);
+    return covarianceProbes().map((operator) => ({
+      channel: { operator, level, windowPx: cellPx, stepPx: cellPx },
+    }));
+  });
+  const samples = await set.sample('Learning the filters', preprocessing, channels);
+  const energies = samples.map((sample) => fitGaussian(sample.points(), sample.dimensions).mean);
+  return levels.map((_, index): FilterOperator => {
+    const banks = energies.slice(index * PROBE_BANKS, (index + 1) * PROBE_BANKS);
+    const part = (first: number, end: number) => banks.flatMap((bank) => bank.slice(first, end));
+    return {
+      kind: 'filters',
+      symmetric: blockFilters(5, part(0, 5)),
+      antisymmetric: blockFilters(4, part(5, 9)),
+    };
+  });
 }

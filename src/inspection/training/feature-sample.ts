@@ -1,7 +1,7 @@
-import type { Grid } from '../extractor.js';
+import { valueAt, type Grid } from '../../imaging/grid.js';
 
 const MAX_POINTS = 40_000;
-const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** Feature vectors from all over every frame, in memory that does not grow with the number of frames. */
 export class FeatureSample {
@@ -17,11 +17,8 @@ export class FeatureSample {
   }
 
   /** Takes cells from all over the grid, but none that `inspected` or the addon has left out. */
-  add(
-    frame: number,
-    { columns, rows, features, cellPx, values }: Grid,
-    inspected: (x: number, y: number) => boolean,
-  ): void {
+  add(frame: number, grid: Grid, inspected: (x: number, y: number) => boolean): void {
+    const { columns, rows, features, cellPx } = grid;
     if (this.dimensions === 0) this.#values = new Float32Array(this.#lengths.length * this.#quota * features);
     this.dimensions = features;
     const cells = columns * rows;
@@ -30,11 +27,10 @@ export class FeatureSample {
     let filled = 0;
     for (let point = 0; point < count; point++) {
       // One cell from each equal run, at an offset that never falls in step with a weave.
-      const cell = Math.floor(((point + (((point + frame) * GOLDEN_SHARE) % 1)) * cells) / count);
+      const cell = Math.floor(((point + (((point + frame) * GOLDEN_RATIO) % 1)) * cells) / count);
       const [x, y] = [cell % columns, Math.floor(cell / columns)];
-      const first = y * features * columns + x;
-      if (Number.isNaN(values[first]) || !inspected(x * cellPx, y * cellPx)) continue;
-      for (let i = 0; i < features; i++) points[filled++] = values[first + i * columns];
+      if (Number.isNaN(valueAt(grid, x, y)) || !inspected(x * cellPx, y * cellPx)) continue;
+      for (let i = 0; i < features; i++) points[filled++] = valueAt(grid, x, y, i);
     }
     this.#lengths[frame] = filled;
   }

@@ -16,7 +16,9 @@ export class PixelMoments {
 
   add(frame: Frame): void {
     const { pixels, channels } = frame;
-    const [sums, squares, scale] = [this.#sums, this.#squares, 255 / whiteLevel(frame)];
+    const sums = this.#sums;
+    const squares = this.#squares;
+    const scale = 255 / whiteLevel(frame);
     for (let i = 0; i < sums.length; i++) {
       const luma = lumaAt(pixels, channels, i);
       sums[i] += luma * scale;

@@ -1,27 +1,27 @@
-import { drawArea, type Area } from '../roi/area.js';
-import { materialSpansPx } from '../roi/material.js';
-import type { Detector } from '../detectors/detector.js';
-import type { FrameSize, Measurement } from '../model.js';
-import type { Correction } from '../plan.js';
-import { median } from '../statistics/summary.js';
+import type { FrameSize } from '../../imaging/frame.js';
+import type { Measurement } from '../model.js';
+import { drawArea } from '../roi/area.js';
 import { BackgroundEstimate } from '../roi/learn-background.js';
-import type { Lesson } from './training-set.js';
+import { materialSpansPx } from '../roi/material.js';
+import { RULES } from '../rules.js';
+import { median } from '../statistics/summary.js';
 import type { TrainingOptions } from './options.js';
 import { PixelMoments } from './pixel-moments.js';
 import { learnSensor } from './sensor.js';
 import { ShadingEstimate } from './shading.js';
+import type { TrainingSet } from './training-set.js';
 
 /** Roughness at a lag of four pixels that rounding and compression alone can give. */
 const BLANK_ROUGHNESS = Math.log(0.009);
 const COARSE_LAGS = [6, 7];
 
-async function readSensor(lesson: Lesson, leastSidePx: number) {
+async function readSensor(set: TrainingSet, minSidePx: number) {
   const seen = { moments: null as PixelMoments | null, coloured: false };
-  await lesson.read('Reading', lesson.all, (frame, index) => {
+  await set.read('Reading', set.all, (frame, index) => {
     const { width, height, channels, pixels } = frame;
-    if (Math.min(width, height) < leastSidePx) {
+    if (Math.min(width, height) < minSidePx) {
       throw new Error(
-        `${lesson.frames.names[index]} is ${width}x${height}; each side needs at least ${leastSidePx} pixels.`,
+        `${set.frames.names[index]} is ${width}x${height}; each side needs at least ${minSidePx} pixels.`,
       );
     }
     if (index === 0) seen.moments = new PixelMoments(width, height);
@@ -32,36 +32,38 @@ async function readSensor(lesson: Lesson, leastSidePx: number) {
   return seen;
 }
 
-async function learnBackground(lesson: Lesson, setting: Measurement): Promise<void> {
+async function learnBackground(set: TrainingSet, preprocessing: Measurement): Promise<void> {
   const estimate = new BackgroundEstimate();
-  await lesson.scan('Finding the edge', setting, lesson.all, ({ blocks, mask }) =>
+  await set.scan('Finding the edge', preprocessing, set.all, ({ blocks, mask }) =>
     estimate.add(blocks, mask),
   );
-  setting.area.background = estimate.result();
+  preprocessing.area.background = estimate.result();
 }
 
 /** Learns what belongs to the station and not to the texture: sensor, light and where the material lies. */
-export async function learnSetting(
-  lesson: Lesson,
-  detector: Detector,
+export async function learnPreprocessing(
+  set: TrainingSet,
+  minSidePx: number,
   options: TrainingOptions,
 ): Promise<Measurement & { frameSize: FrameSize | null }> {
-  const { moments, coloured } = await readSensor(lesson, detector.leastSidePx(options));
+  const { moments, coloured } = await readSensor(set, minSidePx);
   const frameSize = moments && { width: moments.width, height: moments.height };
   if (!moments && (options.dark ?? options.flat ?? options.area)) {
     throw new Error('Dark frames, flat frames and a drawn area need good images that are all of one size.');
   }
-  const correction: Correction = { lightSigmaPx: 32, lightFloor: 0.25, colour: coloured };
+  const correction: Measurement['correction'] = { lightSigmaPx: 32, lightFloor: 0.25, colour: coloured };
   if (moments) correction.sensor = await learnSensor(moments, options);
-  const area: Area = frameSize && options.area ? { drawn: drawArea(options.area, frameSize) } : {};
-  const setting = { plan: { correction, channels: [] }, area, frameSize };
-  if (options.findEdge !== false) await learnBackground(lesson, setting);
+  const area: Measurement['area'] =
+    frameSize && options.area ? { drawn: drawArea(options.area, frameSize) } : {};
+  const preprocessing = { correction, channels: [], rules: RULES, area, frameSize };
+  if (options.findEdge !== false) await learnBackground(set, preprocessing);
 
   const shading = new ShadingEstimate();
-  const [roughness, spans]: [number[], number[][]] = [[], []];
-  await lesson.scan('Measuring the light', setting, lesson.all, ({ blocks, mask, material, look }) => {
+  const roughness: number[] = [];
+  const spans: number[][] = [];
+  await set.scan('Measuring the light', preprocessing, set.all, ({ blocks, mask, material, statistics }) => {
     shading.add(blocks, mask);
-    roughness.push(Math.max(...COARSE_LAGS.map((lag) => look.signature[lag])));
+    roughness.push(Math.max(...COARSE_LAGS.map((lag) => statistics.signature[lag])));
     if (material) spans.push(materialSpansPx(material));
   });
   if (median(roughness) < BLANK_ROUGHNESS)
@@ -73,5 +75,5 @@ export async function learnSetting(
     if (background?.sides[2 * axis] && background.sides[2 * axis + 1])
       background.spansPx[axis] = median(spans.map((span) => span[axis]));
   }
-  return setting;
+  return preprocessing;
 }

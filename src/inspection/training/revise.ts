@@ -1,18 +1,17 @@
 import type { Frame } from '../../imaging/frame.js';
-import { judgeLook } from '../frame-checks/limits.js';
-import type { Grid } from '../extractor.js';
-import { fromScore, Fusion, type Layer } from '../fusion.js';
+import { valueAt, type Grid } from '../../imaging/grid.js';
+import { checkFrame } from '../frame-checks/limits.js';
+import { fromScore, Fusion } from '../fusion.js';
 import { Inspector } from '../inspector.js';
-import type { Model } from '../model.js';
+import type { Layer, Model } from '../model.js';
 import type { Channel, Projection } from '../plan.js';
 import { Scanner, type Scan } from '../scanner.js';
 import { whiten } from '../statistics/gaussian.js';
-import { withChannels } from './training-set.js';
 
-/** An accepted frame scores no more than this share of the threshold, so that the next one like it passes too. */
-const ACCEPTED_SHARE = 0.9;
+/** An accepted frame scores no more than this fraction of the threshold, so that the next one like it passes too. */
+const ACCEPTED_FRACTION = 0.9;
 /** The addon holds no more, and each costs time on every frame. */
-const MAX_LOOKS = 256;
+const MAX_CENTRES = 256;
 
 /** A cell that scores too high: its features, and the highest value that its layer may see there. */
 interface Blemish {
@@ -21,7 +20,7 @@ interface Blemish {
 }
 
 function scanOnce(model: Model, channels: Channel[], frame: Frame): Scan {
-  const scanner = new Scanner(withChannels(model, channels));
+  const scanner = new Scanner({ ...model, channels });
   try {
     return scanner.scan(frame);
   } finally {
@@ -35,31 +34,31 @@ function unreduced(channel: Channel): Channel {
   return {
     ...channel,
     projection: undefined,
-    operator: operator.kind === 'valleys' ? { ...operator, weights: undefined } : operator,
+    operator: operator.kind === 'ridges' ? { ...operator, weights: undefined } : operator,
   };
 }
 
-function featuresAt({ columns, features, values }: Grid, cell: number): Float32Array {
-  const first = Math.floor(cell / columns) * features * columns + (cell % columns);
-  return Float32Array.from({ length: features }, (_, feature) => values[first + feature * columns]);
+function featuresAt(grid: Grid, cell: number): Float32Array {
+  const [x, y] = [cell % grid.columns, Math.floor(cell / grid.columns)];
+  return Float32Array.from({ length: grid.features }, (_, feature) => valueAt(grid, x, y, feature));
 }
 
-/** Adds each blemish as a look of good material, unless one that was just added lies near enough. */
-function addLooks({ kind, classes: [[density]] }: Projection, blemishes: Blemish[]): void {
+/** Adds each blemish as a cluster centre of good material, unless one that was just added lies near enough. */
+function addCentres({ kind, classes: [[density]] }: Projection, blemishes: Blemish[]): void {
   const added: Float32Array[] = [];
   const centres = (density.centres ??= density.mean.map(() => 0));
   for (const { features, allowed } of blemishes) {
     const point = whiten(features, density);
     const reach = kind === 'distance' ? allowed : Math.sqrt(allowed);
-    if (added.some((look) => Math.hypot(...look.map((value, i) => value - point[i])) < reach)) continue;
+    if (added.some((centre) => Math.hypot(...centre.map((value, i) => value - point[i])) < reach)) continue;
     added.push(point);
-    if (centres.push(...point) > MAX_LOOKS * point.length)
+    if (centres.push(...point) > MAX_CENTRES * point.length)
       throw new Error('The recipe cannot hold so many exceptions. Teach the material again.');
   }
 }
 
-/** Dulls only the orientations in which the lines run, and only for lines as dark, or as bright, as these. */
-function dullLines(weights: number[], polarity: number, blemishes: Blemish[]): void {
+/** Lowers the weights of only those orientations in which the lines run, and only for their polarity. */
+function lowerWeights(weights: number[], polarity: number, blemishes: Blemish[]): void {
   for (const { features, allowed } of blemishes) {
     for (let line = polarity; line < weights.length; line += 2) {
       if (features[line] * weights[line] > allowed) weights[line] = allowed / features[line];
@@ -68,8 +67,8 @@ function dullLines(weights: number[], polarity: number, blemishes: Blemish[]): v
 }
 
 function relax(model: Model, layer: Layer, frame: Frame, scan: Scan, full: Scan): void {
-  const target = ACCEPTED_SHARE * model.threshold;
-  const fusion = new Fusion([layer]);
+  const target = ACCEPTED_FRACTION * model.threshold;
+  const fusion = new Fusion({ ...model, layers: [layer] });
   const scores = fusion.fuse(scan, frame).values;
   if (fusion.peak <= target) return;
   const excess = (score: number) => fromScore(score, layer) / fromScore(target, layer);
@@ -82,11 +81,11 @@ function relax(model: Model, layer: Layer, frame: Frame, scan: Scan, full: Scan)
         allowed: featuresAt(scan.grid(layer.grid), cell)[layer.feature] / excess(scores[cell]),
       }));
 
-  const channel = typeof layer.grid === 'number' ? model.plan.channels[layer.grid] : undefined;
-  if (channel?.operator.kind === 'valleys' && channel.operator.weights) {
-    dullLines(channel.operator.weights, layer.feature, blemishes());
+  const channel = typeof layer.grid === 'number' ? model.channels[layer.grid] : undefined;
+  if (channel?.operator.kind === 'ridges' && channel.operator.weights) {
+    lowerWeights(channel.operator.weights, layer.feature, blemishes());
   } else if (channel?.projection && channel.projection.kind !== 'logRatio') {
-    addLooks(channel.projection, blemishes());
+    addCentres(channel.projection, blemishes());
   } else {
     const factor = excess(fusion.peak);
     layer.knee *= factor;
@@ -95,15 +94,16 @@ function relax(model: Model, layer: Layer, frame: Frame, scan: Scan, full: Scan)
 }
 
 /**
- * A model that also takes this frame for good material. It gives way only where the frame needs it, so it
+ * A model that also takes this frame for good material. It changes only where the frame needs it, so it
  * needs none of the training images, and the threshold stays.
  */
 export function acceptFrame(original: Model, frame: Frame): Model {
   const model = structuredClone(original);
-  const { channels } = original.plan;
-  const [scan, full] = [scanOnce(model, channels, frame), scanOnce(model, channels.map(unreduced), frame)];
-  if (judgeLook(scan.look, model.appearance)?.reason === 'wrong_material')
-    model.appearance.signatures.push(scan.look.signature);
+  const { channels } = original;
+  const scan = scanOnce(model, channels, frame);
+  const full = scanOnce(model, channels.map(unreduced), frame);
+  if (checkFrame(scan.statistics, model)?.reason === 'wrong_material')
+    model.frameLimits.signatures.push(scan.statistics.signature);
   for (const layer of model.layers) relax(model, layer, frame, scan, full);
 
   const inspector = new Inspector(model);

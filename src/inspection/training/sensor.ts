@@ -1,20 +1,19 @@
-import type { FrameSet } from '../../imaging/frame.js';
-import type { FrameSize } from '../model.js';
+import type { FrameSet, FrameSize } from '../../imaging/frame.js';
 import type { SensorCorrection } from '../plan.js';
 import { median } from '../statistics/summary.js';
 import { PixelMoments } from './pixel-moments.js';
 
 const DARK_COUNTS_PER_LEVEL = 256;
 const GAIN_COUNTS = 4096;
-/** A corner that gets less than this share of the light has no picture to correct. */
+/** A corner that gets less than this ratio of the light has no picture to correct. */
 const MAX_GAIN = 8;
-/** A pixel that answers the flat frames with less than this share of its neighbours' answer is dead. */
+/** A pixel that responds to the flat frames with less than this fraction of its neighbours' response is dead. */
 const DEAD_RESPONSE = 0.5;
-/** A pixel that varies over the good frames by less than this share of its neighbours is stuck. */
+/** A pixel that varies over the good frames by less than this ratio of its neighbours is stuck. */
 const STUCK_VARIATION = 0.1;
 /** Below this many grey levels, as in a clipped margin, the neighbours do not vary either. */
-const LEAST_VARIATION = 1;
-const MAX_DEAD_SHARE = 0.02;
+const MIN_VARIATION = 1;
+const MAX_DEAD_FRACTION = 0.02;
 
 export interface ReferenceFrames {
   /** Taken with the lens covered. */
@@ -23,17 +22,17 @@ export interface ReferenceFrames {
   flat?: FrameSet;
 }
 
-/** The pixels whose value is under `share` of that of most of their eight neighbours, if those exceed `least`. */
+/** The pixels whose value is under `ratio` of that of most of their eight neighbours, if those exceed `floor`. */
 function weakPixels(
   values: Float64Array,
   { width, height }: FrameSize,
-  share: number,
-  least: number,
+  ratio: number,
+  floor: number,
 ): number[] {
   const weak: number[] = [];
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
-      const bar = Math.max(values[y * width + x] / share, least);
+      const bar = Math.max(values[y * width + x] / ratio, floor);
       let lead = 0;
       for (let ny = Math.max(y - 1, 0); ny <= Math.min(y + 1, height - 1); ny++) {
         for (let nx = Math.max(x - 1, 0); nx <= Math.min(x + 1, width - 1); nx++) {
@@ -73,9 +72,9 @@ export async function learnSensor(
   references: ReferenceFrames,
 ): Promise<SensorCorrection> {
   const { width, height } = good;
-  let dead = weakPixels(good.deviations(), good, STUCK_VARIATION, LEAST_VARIATION);
+  let dead = weakPixels(good.deviations(), good, STUCK_VARIATION, MIN_VARIATION);
   // So many still pixels are a property of the scene, such as a still pattern, and not of the sensor.
-  if (dead.length > MAX_DEAD_SHARE * width * height) dead = [];
+  if (dead.length > MAX_DEAD_FRACTION * width * height) dead = [];
   if (!references.dark && !references.flat) return { width, height, deadPixels: dead };
 
   const dark = references.dark

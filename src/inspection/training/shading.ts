@@ -1,6 +1,6 @@
 import { Matrix, solve } from 'ml-matrix';
+import { isInspected, valueAt, type Grid, type Mask } from '../../imaging/grid.js';
 import { inspectedMean } from '../roi/area.js';
-import type { Grid } from '../extractor.js';
 import { median } from '../statistics/summary.js';
 
 const NODES = 33;
@@ -22,21 +22,21 @@ export class ShadingEstimate {
   readonly #logSums = new Float64Array(SAMPLES * SAMPLES);
   readonly #counts = new Float64Array(SAMPLES * SAMPLES);
 
-  add(blocks: Grid, mask: Uint8Array | null): void {
-    const { columns, rows, features, values } = blocks;
+  add(blocks: Grid, mask: Mask | null): void {
+    const { columns, rows } = blocks;
     const level = inspectedMean(blocks, 0, mask) + 1;
     for (let y = 0; y < rows; y++) {
       const row = Math.floor(((y + 0.5) * SAMPLES) / rows) * SAMPLES;
       for (let x = 0; x < columns; x++) {
-        if (mask?.[y * columns + x] === 0) continue;
+        if (!isInspected(mask, x, y)) continue;
         const sample = row + Math.floor(((x + 0.5) * SAMPLES) / columns);
-        this.#logSums[sample] += Math.log((Math.max(values[y * features * columns + x], 0) + 1) / level);
+        this.#logSums[sample] += Math.log((Math.max(valueAt(blocks, x, y), 0) + 1) / level);
         this.#counts[sample]++;
       }
     }
   }
 
-  /** The shading at a square of nodes, fitted so that rims and shadows have little say. */
+  /** The shading at a square of nodes, by a robust fit that rims and shadows hardly move. */
   nodes(): number[] {
     const seen = [...this.#counts.keys()].filter((sample) => this.#counts[sample] > 0);
     const design = new Matrix(
@@ -55,14 +55,14 @@ export class ShadingEstimate {
     }
     // Where no material was seen, the fit must not run away.
     const fitted = design.mmul(fit);
-    const [least, most] = [fitted.min() - MAX_EXTRAPOLATION, fitted.max() + MAX_EXTRAPOLATION];
+    const [min, max] = [fitted.min() - MAX_EXTRAPOLATION, fitted.max() + MAX_EXTRAPOLATION];
     return Array.from({ length: NODES * NODES }, (_, node) => {
       const at = terms(
         (2 * (node % NODES)) / (NODES - 1) - 1,
         (2 * Math.floor(node / NODES)) / (NODES - 1) - 1,
       );
       const log = at.reduce((sum, term, i) => sum + term * fit.get(i, 0), 0);
-      return Number(Math.exp(Math.min(Math.max(log, least), most)).toFixed(4));
+      return Number(Math.exp(Math.min(Math.max(log, min), max)).toFixed(4));
     });
   }
 }

@@ -1,6 +1,6 @@
 import type { TrainingReport } from './train.js';
 
-const percent = (share: number) => `${Number((100 * share).toPrecision(2))}%`;
+const percent = (fraction: number) => `${Number((100 * fraction).toPrecision(2))}%`;
 
 /** What a training's report means for the line, in sentences. */
 export function explainTraining(report: TrainingReport, fps?: number): string[] {
@@ -20,7 +20,7 @@ export function explainTraining(report: TrainingReport, fps?: number): string[] 
     );
   }
   if (falseRejectRate === null)
-    return [...lines, `This threshold rejects ${percent(report.rejectedShare)} of these images.`];
+    return [...lines, `This threshold rejects ${percent(report.rejectedFraction)} of these images.`];
   const hourly =
     fps === undefined
       ? ''

@@ -1,31 +1,23 @@
 import type { FrameSet } from '../../imaging/frame.js';
-import { judgeLook } from '../frame-checks/limits.js';
-import { DETECTORS } from '../detectors/table.js';
-import { FEATURE_SETS } from '../detectors/eigenfilter/index.js';
-import type { Model } from '../model.js';
-import { chiSquareThreshold } from '../statistics/chi-square.js';
-import { median } from '../statistics/summary.js';
-import { framesToSettle, independentCount, thresholdFor } from '../calibration/threshold.js';
-import { Lesson, type Progress } from './training-set.js';
-import { learnAppearance, usualMeasures } from '../frame-checks/learn-limits.js';
-import { checkOptions, type TrainingOptions } from './options.js';
-import { learnSetting } from './preprocessing.js';
-import { Student } from './trainer.js';
 import { findSuspects } from '../calibration/suspects.js';
+import { framesToSettle, independentCount, thresholdFor } from '../calibration/threshold.js';
+import { DEFAULT_METHOD, DETECTORS, parseMethodOptions } from '../detectors/table.js';
+import { baselineOf, learnFrameLimits } from '../frame-checks/learn-limits.js';
+import { checkFrame } from '../frame-checks/limits.js';
+import type { Model } from '../model.js';
+import { median } from '../statistics/summary.js';
+import { learnEigenfilters } from './eigenfilters.js';
+import type { TrainingOptions } from './options.js';
+import { learnPreprocessing } from './preprocessing.js';
+import { Trainer } from './trainer.js';
+import { TrainingSet, type Progress } from './training-set.js';
 
 export const MIN_TRAINING_FRAMES = 10;
-export const DEFAULT_FALSE_REJECT_RATE = 0.01;
-
-export interface Suspect {
-  index: number;
-  name: string;
-  reason: string;
-}
 
 export interface TrainingReport {
   frames: number;
   /** Left out of the recipe, because they look defective. */
-  suspects: Suspect[];
+  suspects: { name: string; reason: string }[];
   deadPixels: number;
   foundEdge: boolean;
   /** Of the frames that were kept, each scored by a model that had not seen it. */
@@ -34,19 +26,19 @@ export interface TrainingReport {
   independentFrames: number;
   /** Null if one of the papers' thresholds was asked for. */
   falseRejectRate: number | null;
-  /** The share of those scores that the threshold rejects. */
-  rejectedShare: number;
+  /** The fraction of those scores that the threshold rejects. */
+  rejectedFraction: number;
   /** The lowest rate that the sample itself shows; any lower one is extrapolated. */
   supportedRate: number;
   /** How many more frames, taken like these, would settle the rate to within a factor of two. */
   moreFrames: number;
 }
 
-function checkCount(lesson: Lesson, kept: number[]): void {
-  for (const members of lesson.byClass(lesson.all)) {
+function checkCount(set: TrainingSet, kept: number[]): void {
+  for (const members of set.byClass(set.all)) {
     const count = members.filter((index) => kept.includes(index)).length;
     const of =
-      members.length < lesson.all.length ? ` of the class ${lesson.frames.classes?.[members[0]] ?? ''}` : '';
+      members.length < set.all.length ? ` of the class ${set.frames.classes?.[members[0]] ?? ''}` : '';
     if (members.length < MIN_TRAINING_FRAMES) {
       throw new Error(
         `Training needs at least ${MIN_TRAINING_FRAMES} good images${of}, and found ${members.length}.`,
@@ -60,94 +52,75 @@ function checkCount(lesson: Lesson, kept: number[]): void {
   }
 }
 
-function paperThresholds({ windowTail, features = 'eigenfilters', sigmas }: TrainingOptions) {
-  if (windowTail === undefined) return sigmas;
-  const high = chiSquareThreshold(windowTail, FEATURE_SETS[features]);
-  return { high, low: high };
-}
-
 /** Learns a surface from good frames. It reads them several times, and keeps only samples of them. */
 export async function train(
   frames: FrameSet,
   options: TrainingOptions = {},
   onProgress?: Progress,
 ): Promise<{ model: Model; report: TrainingReport }> {
-  const {
-    method = 'combined',
-    falseRejectRate = DEFAULT_FALSE_REJECT_RATE,
-    minDefectPx = 0,
-    mmPerPx,
-  } = options;
-  checkOptions(options, method);
-  const lesson = new Lesson(frames, onProgress);
-  if (lesson.all.length === 0)
+  const { method = DEFAULT_METHOD, falseRejectRate = 0.01, minDefectPx = 0, mmPerPx } = options;
+  const detector = DETECTORS[method];
+  const methodOptions = parseMethodOptions(method, options.methodOptions);
+  const set = new TrainingSet(frames, onProgress);
+  if (set.all.length === 0)
     throw new Error(`Training needs at least ${MIN_TRAINING_FRAMES} good images, and found none.`);
-  checkCount(lesson, lesson.all);
-  const { frameSize, ...setting } = await learnSetting(lesson, DETECTORS[method], options);
-  const student = await Student.study(lesson, setting, DETECTORS[method], options);
+  checkCount(set, set.all);
+  const { frameSize, ...base } = await learnPreprocessing(set, detector.minSidePx(methodOptions), options);
+  const design = await detector.design(methodOptions, (levels) => learnEigenfilters(set, base, levels));
+  const trainer = new Trainer(set, base, design, detector.colour && base.correction.colour === true);
+  await trainer.sample();
 
   const reasons = new Map<number, string>();
-  const kept = () => lesson.all.filter((index) => !reasons.has(index));
-  const appearanceOf = (indices: number[]) =>
-    learnAppearance(
-      indices.map((i) => student.looks[i]),
-      indices.map((i) => lesson.folds[i]),
-    );
-  const roughAppearance = appearanceOf(lesson.all);
-  student.looks.forEach((look, index) => {
-    const fault = judgeLook(look, roughAppearance);
-    if (fault) reasons.set(index, fault.reason);
+  const kept = () => set.all.filter((index) => !reasons.has(index));
+  const ofKept = <Value>(values: Value[]) => values.filter((_, index) => !reasons.has(index));
+  const roughLimits = { frameLimits: learnFrameLimits(trainer.statistics, set.folds), rules: base.rules };
+  trainer.statistics.forEach((statistics, index) => {
+    const failed = checkFrame(statistics, roughLimits);
+    if (failed) reasons.set(index, failed.reason);
   });
-  checkCount(lesson, kept());
-  const setAside = (scores: Map<number, number>) => {
+  checkCount(set, kept());
+  const leaveOutSuspects = (scores: Map<number, number>) => {
     const found = findSuspects(scores);
     for (const index of found) reasons.set(index, 'defect');
-    checkCount(lesson, kept());
+    checkCount(set, kept());
     return found.length > 0;
   };
-  setAside(await student.roughScores(kept()));
-  let examined = await student.examine(kept());
+  leaveOutSuspects(await trainer.roughScores(kept()));
+  let fitted = await trainer.crossValidate(kept());
   // The full model sees fainter defects than the rough one.
-  if (setAside(examined.scores)) examined = await student.examine(kept());
+  if (leaveOutSuspects(fitted.scores)) fitted = await trainer.crossValidate(kept());
 
-  const { measurement, layers } = examined;
-  const scores = [...examined.scores.values()];
+  const scores = [...fitted.scores.values()];
   const independentFrames = independentCount(scores);
-  const fixed = paperThresholds(options);
+  const fixed = design.thresholds;
   const threshold = fixed?.high ?? thresholdFor(falseRejectRate, scores, independentFrames);
-  const lowThreshold = fixed?.low ?? Math.min(threshold, (2 * median(scores) + threshold) / 3);
+  const neededFrames = Math.round((framesToSettle(falseRejectRate) * scores.length) / independentFrames);
+  const suspects = [...reasons].sort(([a], [b]) => a - b);
   return {
     model: {
       method,
       frameSize,
-      ...measurement,
-      layers,
-      appearance: appearanceOf(kept()),
-      usual: { ...usualMeasures(kept().map((index) => student.looks[index])), score: median(scores) },
+      ...fitted.measurement,
+      layers: fitted.layers,
+      frameLimits: learnFrameLimits(ofKept(trainer.statistics), ofKept(set.folds)),
+      baseline: { ...baselineOf(ofKept(trainer.statistics)), score: median(scores) },
       threshold,
-      lowThreshold,
-      gapPx: DETECTORS[method].gapPx,
+      lowThreshold: fixed?.low ?? Math.min(threshold, (2 * median(scores) + threshold) / 3),
+      gapPx: detector.gapPx,
       minDefectPx,
       mmPerPx,
     },
     report: {
-      frames: lesson.all.length,
-      suspects: [...reasons]
-        .sort(([a], [b]) => a - b)
-        .map(([index, reason]) => ({ index, name: frames.names[index], reason })),
-      deadPixels: setting.plan.correction.sensor?.deadPixels.length ?? 0,
-      foundEdge: setting.area.background !== undefined,
+      frames: set.all.length,
+      suspects: suspects.map(([index, reason]) => ({ name: frames.names[index], reason })),
+      deadPixels: base.correction.sensor?.deadPixels.length ?? 0,
+      foundEdge: base.area.background !== undefined,
       scores,
       independentFrames,
       falseRejectRate: fixed ? null : falseRejectRate,
-      rejectedShare: scores.filter((score) => score > threshold).length / scores.length,
+      rejectedFraction: scores.filter((score) => score > threshold).length / scores.length,
       supportedRate: 1 / (independentFrames + 1),
-      moreFrames: fixed
-        ? 0
-        : Math.max(
-            0,
-            Math.round((framesToSettle(falseRejectRate) * scores.length) / independentFrames) - scores.length,
-          ),
+      moreFrames: fixed ? 0 : Math.max(0, neededFrames - scores.length),
     },
   };
 }

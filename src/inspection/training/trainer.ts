@@ -1,148 +1,117 @@
-import type { Look } from '../frame-checks/limits.js';
-import { inspectedMean } from '../roi/area.js';
-import type { Design, Detector, LayerLearner } from '../detectors/detector.js';
-import type { Layer } from '../fusion.js';
+import { createGrid, indexAt, valueAt } from '../../imaging/grid.js';
+import { gatherPeaks, type FramePeaks } from '../calibration/layer-peaks.js';
+import { frameScore, learnLayers } from '../calibration/layer-scales.js';
+import type { Design, LayerLearner } from '../detectors/detector.js';
+import type { FrameStatistics } from '../frame-checks/statistics.js';
 import type { Measurement } from '../model.js';
-import type { FilterOperator } from '../plan.js';
+import { inspectedMean } from '../roi/area.js';
 import type { Scan } from '../scanner.js';
 import { fitGaussian } from '../statistics/gaussian.js';
-import { covarianceProbes, eigenfilters } from './eigenfilters.js';
-import { gatherEvidence, type FrameEvidence } from '../calibration/layer-peaks.js';
 import { FeatureSample } from './feature-sample.js';
-import { frameScore, learnLayers } from '../calibration/layer-scales.js';
-import { FOLDS, inspectedIn, withChannels, type Lesson } from './training-set.js';
-import type { TrainingOptions } from './options.js';
+import { FOLDS, inspectedIn, type TrainingSet } from './training-set.js';
 
 /** A hue's noise, from rounding and compression, even where the sample shows none. */
-const LEAST_HUE_DEVIATION = 0.002;
-const HUE_LAYER: LayerLearner = { grid: 'hue', feature: 0, handicap: 3, zoned: true };
+const MIN_HUE_DEVIATION = 0.002;
+const HUE_LAYER: LayerLearner = { grid: 'hue', feature: 0, offset: 3, zoned: true };
 /** In the order of OUTLINE_FAULTS. An edge is found to a pixel or two, and a width to a few. */
 const OUTLINE_LAYERS: LayerLearner[] = [
-  { grid: 'outline', feature: 0, handicap: 1, leastSpread: 1.5 },
-  { grid: 'outline', feature: 1, handicap: 1, leastSpread: 1.5 },
-  { grid: 'outline', feature: 2, handicap: 2, leastSpread: 3 },
+  { grid: 'outline', feature: 0, offset: 1, minSpread: 1.5 },
+  { grid: 'outline', feature: 1, offset: 1, minSpread: 1.5 },
+  { grid: 'outline', feature: 2, offset: 2, minSpread: 3 },
 ];
 
-async function learnEigenfilters(
-  lesson: Lesson,
-  setting: Measurement,
-  levels: number[],
-): Promise<FilterOperator[]> {
-  const probes = covarianceProbes();
-  const channels = levels.flatMap((level) => {
-    const cellPx = Math.max(8 >> level, 2);
-    return probes.map((operator) => ({ channel: { operator, level, windowPx: cellPx, stepPx: cellPx } }));
-  });
-  const samples = await lesson.sample('Learning the filters', setting, channels);
-  const energies = samples.map((sample) => fitGaussian(sample.points(), sample.dimensions).mean);
-  return levels.map((_, index) =>
-    eigenfilters(energies.slice(index * probes.length, (index + 1) * probes.length)),
-  );
+/** Each block's two hues, less the frame's mean. */
+function centredHues({ blocks, mask }: Scan) {
+  const hues = createGrid(blocks, 2);
+  for (const hue of [0, 1]) {
+    const mean = inspectedMean(blocks, 1 + hue, mask);
+    for (let y = 0; y < hues.rows; y++) {
+      for (let x = 0; x < hues.columns; x++)
+        hues.values[indexAt(hues, x, y, hue)] = valueAt(blocks, x, y, 1 + hue) - mean;
+    }
+  }
+  return hues;
 }
 
-function sampleHues(sample: FeatureSample, scan: Scan, index: number): void {
-  const { blocks, mask } = scan;
-  const means = [0, 1, 2].map((feature) => inspectedMean(blocks, feature, mask));
-  const centred = blocks.values.map((value, i) => value - means[Math.floor(i / blocks.columns) % 3]);
-  const values = centred.filter((_, i) => Math.floor(i / blocks.columns) % 3 > 0);
-  sample.add(index, { ...blocks, features: 2, values }, inspectedIn(scan));
-}
-
-/** Holds samples of the good frames' features, fits a detector to any choice of frames, and tries it on others. */
-export class Student {
+/** Holds samples of the good frames' features, fits a detector to any choice of frames, and tests it on others. */
+export class Trainer {
+  readonly statistics: FrameStatistics[] = [];
   readonly #layers: LayerLearner[];
+  readonly #hues: FeatureSample | null;
+  #samples: FeatureSample[] = [];
 
-  private constructor(
-    private readonly lesson: Lesson,
-    private readonly setting: Measurement,
+  constructor(
+    private readonly set: TrainingSet,
+    private readonly preprocessing: Measurement,
     private readonly design: Design,
-    private readonly samples: FeatureSample[],
-    private readonly hues: FeatureSample | null,
-    readonly looks: Look[],
+    withHues: boolean,
   ) {
-    this.#layers = [
-      ...design.layers,
-      ...(hues ? [HUE_LAYER] : []),
-      ...(setting.area.background ? OUTLINE_LAYERS : []),
-    ];
+    this.#hues = withHues ? new FeatureSample(set.all.length) : null;
+    this.#layers = [...design.layers];
+    if (withHues) this.#layers.push(HUE_LAYER);
+    if (preprocessing.area.background) this.#layers.push(...OUTLINE_LAYERS);
   }
 
-  static async study(
-    lesson: Lesson,
-    setting: Measurement,
-    detector: Detector,
-    options: TrainingOptions,
-  ): Promise<Student> {
-    const design = await detector.design(options, (levels) => learnEigenfilters(lesson, setting, levels));
-    const hues =
-      detector.colour && setting.plan.correction.colour ? new FeatureSample(lesson.all.length) : null;
-    const looks: Look[] = [];
-    const samples = await lesson.sample('Learning the texture', setting, design.channels, (scan, index) => {
-      looks[index] = scan.look;
-      if (hues) sampleHues(hues, scan, index);
-    });
-    return new Student(lesson, setting, design, samples, hues, looks);
+  /** Call this first. */
+  async sample(): Promise<void> {
+    const { set, preprocessing, design } = this;
+    this.#samples = await set.sample(
+      'Learning the texture',
+      preprocessing,
+      design.channels,
+      (scan, index) => {
+        this.statistics[index] = scan.statistics;
+        this.#hues?.add(index, centredHues(scan), inspectedIn(scan));
+      },
+    );
   }
 
   /** Each frame's score under a model too plain to learn the defects that some of them may have. */
   async roughScores(indices: number[]): Promise<Map<number, number>> {
-    const evidence = await this.#try('Looking for defects', this.#fit(indices, true), indices);
-    const layers = learnLayers(this.#layers, [...evidence.values()], true);
-    return new Map([...evidence].map(([index, frame]) => [index, frameScore(frame, layers)]));
+    const peaks: FramePeaks[] = [];
+    await this.#test('Looking for defects', this.#fit(indices, true), indices, peaks);
+    const layers = this.#scale(indices, peaks, true);
+    return new Map(indices.map((index) => [index, frameScore(peaks[index], layers)]));
   }
 
   /** The model of all these frames, and their scores under models and scales that had not seen them. */
-  async examine(
-    indices: number[],
-  ): Promise<{ measurement: Measurement; layers: Layer[]; scores: Map<number, number> }> {
-    const { lesson } = this;
-    const evidence: FrameEvidence[] = [];
+  async crossValidate(indices: number[]) {
+    const peaks: FramePeaks[] = [];
     const folds = Array.from({ length: FOLDS }, (_, fold) => ({
-      held: indices.filter((index) => lesson.folds[index] === fold),
-      others: lesson.apartFrom(fold, indices),
+      held: indices.filter((index) => this.set.folds[index] === fold),
+      others: this.set.apartFrom(fold, indices),
     }));
-    for (const { held, others } of folds) {
-      for (const [index, frame] of await this.#try('Setting the threshold', this.#fit(others), held))
-        evidence[index] = frame;
-    }
-    const layersOf = (chosen: number[]) =>
-      learnLayers(
-        this.#layers,
-        chosen.map((index) => evidence[index]),
-      );
-    const scores: number[] = [];
-    for (const { held, others } of folds) {
-      const layers = layersOf(others);
-      for (const index of held) scores[index] = frameScore(evidence[index], layers);
-    }
-    return {
-      measurement: this.#fit(indices),
-      layers: layersOf(indices),
-      scores: new Map(indices.map((index) => [index, scores[index]])),
-    };
+    for (const { held, others } of folds)
+      await this.#test('Setting the threshold', this.#fit(others), held, peaks);
+    const scales = folds.map(({ others }) => this.#scale(others, peaks));
+    const scoreOf = (index: number) => frameScore(peaks[index], scales[this.set.folds[index]]);
+    const scores = new Map(indices.map((index) => [index, scoreOf(index)]));
+    return { measurement: this.#fit(indices), layers: this.#scale(indices, peaks), scores };
   }
 
   #fit(indices: number[], rough = false): Measurement {
     const channels = this.design.channels.map((learner, index) => {
-      const sample = this.samples[index];
+      const sample = this.#samples[index];
       const all = sample.points(indices);
-      const classes = this.lesson.byClass(indices);
+      const classes = this.set.byClass(indices);
       const byClass = classes.length === 1 ? [all] : classes.map((members) => sample.points(members));
       return learner.fit({ dimensions: sample.dimensions, all, byClass, rough });
     });
-    const hues = this.hues ? fitGaussian(this.hues.points(indices), 2, LEAST_HUE_DEVIATION) : undefined;
-    return { ...withChannels(this.setting, channels), hues };
+    const hues = this.#hues ? fitGaussian(this.#hues.points(indices), 2, MIN_HUE_DEVIATION) : undefined;
+    return { ...this.preprocessing, channels, hues };
   }
 
-  async #try(
-    stage: string,
-    measurement: Measurement,
-    indices: number[],
-  ): Promise<Map<number, FrameEvidence>> {
-    const evidence = new Map<number, FrameEvidence>();
-    await this.lesson.scan(stage, measurement, indices, (scan, index) => {
-      evidence.set(index, gatherEvidence(scan, this.#layers));
-    });
-    return evidence;
+  #scale(indices: number[], peaks: FramePeaks[], robust = false) {
+    const chosen = indices.map((index) => peaks[index]);
+    return learnLayers(this.#layers, chosen, robust);
+  }
+
+  #test(stage: string, measurement: Measurement, indices: number[], peaks: FramePeaks[]): Promise<void> {
+    return this.set.scan(
+      stage,
+      measurement,
+      indices,
+      (scan, at) => (peaks[at] = gatherPeaks(scan, this.#layers)),
+    );
   }
 }

@@ -1,4 +1,5 @@
 import type { Frame, FrameSet } from '../../imaging/frame.js';
+import { isInspected } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
 import type { Measurement } from '../model.js';
 import type { Channel } from '../plan.js';
@@ -10,7 +11,7 @@ export const FOLDS = 5;
 export type Progress = (stage: string, done: number, total: number) => void;
 
 /** The good frames, and passes over them. */
-export class Lesson {
+export class TrainingSet {
   readonly all: number[];
   /** For each frame, the number of its class. */
   readonly classes: number[];
@@ -33,7 +34,7 @@ export class Lesson {
     return [...new Set(this.classes)].map((name) => indices.filter((index) => this.classes[index] === name));
   }
 
-  /** The frames that may teach a model which is tried on `fold`: neither in it nor just beside it. */
+  /** The frames to fit a model on that is tested on `fold`: those neither in it nor just beside it. */
   apartFrom(fold: number, indices: number[]): number[] {
     const gap = Math.floor(this.all.length / 50);
     return indices.filter((index) =>
@@ -71,7 +72,7 @@ export class Lesson {
   ): Promise<FeatureSample[]> {
     const channels = sources.map((source) => source.channel);
     const samples = channels.map(() => new FeatureSample(this.all.length));
-    await this.scan(stage, withChannels(base, channels), this.all, (scan, index) => {
+    await this.scan(stage, { ...base, channels }, this.all, (scan, index) => {
       samples.forEach((sample, channel) =>
         sample.add(index, scan.grid(channel), inspectedIn(scan, sources[channel].insetPx)),
       );
@@ -81,17 +82,13 @@ export class Lesson {
   }
 }
 
-export function withChannels(base: Measurement, channels: Channel[]): Measurement {
-  return { ...base, plan: { ...base.plan, channels } };
-}
-
-/** Whether a pixel is inspected, and lies `insetPx` inside the material as far as that leaves its middle half. */
-export function inspectedIn({ mask, blocks, extent }: Scan, insetPx = 0): (x: number, y: number) => boolean {
+/** Whether a pixel is inspected, and lies `insetPx` inside the material. Its middle half always counts. */
+export function inspectedIn({ mask, extent }: Scan, insetPx = 0): (x: number, y: number) => boolean {
   const within = (block: number, first: number, last: number) =>
     Math.min(block - first, last - block) >= Math.min(insetPx / BLOCK_PX, (last - first) >> 2);
   return (x, y) => {
     const [column, row] = [Math.floor(x / BLOCK_PX), Math.floor(y / BLOCK_PX)];
     const inside = within(column, extent.left, extent.right) && within(row, extent.top, extent.bottom);
-    return inside && mask?.[row * blocks.columns + column] !== 0;
+    return inside && isInspected(mask, column, row);
   };
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { MqttClient, type IClientOptions } from 'mqtt';
+import type { Delivery } from '../../contract/verdict.js';
 import { monotonicMs } from '../../platform/clock.js';
 import type { Broker } from './broker.js';
 import { MAX_PACKET_BYTES } from './packet-limit.js';
@@ -7,13 +8,15 @@ import { Transport } from './transport.js';
 
 const KEEPALIVE_S = 5;
 const CONNECT_TIMEOUT_MS = 3000;
+/** A message sent just before it expires must not cost a healthy connection. */
+const MIN_ACKNOWLEDGE_MS = 250;
 const GOODBYE_TIMEOUT_MS = 1000;
 /** Well below the 65,535 message ids. With more than this under way, the broker counts as stalled. */
 const MAX_UNACKNOWLEDGED = 30_000;
 
-export interface ConnectionListener {
+interface ConnectionListener {
   opened(): void;
-  /** Never called for a retained message: it is old, however new it looks. */
+  /** Never called for a retained message: its age is unknown. */
   message(topic: string, payload: Buffer): void;
   /** Called once, also if the connection never opened. */
   closed(cause: string): void;
@@ -26,7 +29,7 @@ export interface ConnectionListener {
 export class Connection {
   private readonly client: MqttClient;
   private readonly socket: Transport;
-  private readonly unacknowledged = new Set<(acknowledged: boolean) => void>();
+  private readonly unacknowledged = new Set<() => void>();
   /** How many more messages the broker takes before it has acknowledged one, and those that wait for that. */
   private quota = Infinity;
   private readonly held: (() => void)[] = [];
@@ -69,7 +72,7 @@ export class Connection {
     });
     this.client.once('close', () => {
       this.client.end(true);
-      for (const finish of this.unacknowledged) finish(false);
+      for (const finish of this.unacknowledged) finish();
       listener.closed(this.cause ?? 'the broker closed the connection');
     });
   }
@@ -84,42 +87,47 @@ export class Connection {
 
   /** QoS 0. */
   send(topic: string, payload: string): void {
-    this.client.publish(topic, payload);
+    if (this.isOpen) this.client.publish(topic, payload);
   }
 
   /**
-   * QoS 1. Tells whether the broker acknowledged it. Silence for `timeoutMs` ends the connection.
-   * A broker that speaks MQTT 5 also drops the message after that time, unless it is retained.
+   * QoS 1. It is never sent after `expiresMs`, and with no acknowledgement by then the connection is reset.
+   * A broker that speaks MQTT 5 also drops the message at that time, unless it is retained.
    */
-  deliver(topic: string, payload: string, timeoutMs: number, retain = false): Promise<boolean> {
+  deliver(topic: string, payload: string, expiresMs: number, retain = false): Promise<Delivery> {
     if (this.unacknowledged.size >= MAX_UNACKNOWLEDGED) this.reset('the broker cannot keep up');
-    if (!this.isOpen) return Promise.resolve(false);
-    const expiresMs = monotonicMs() + timeoutMs;
+    const timeoutMs = expiresMs - monotonicMs();
+    if (!this.isOpen || timeoutMs <= 0) return Promise.resolve('not_sent');
     return new Promise((resolve) => {
-      const finish = (acknowledged: boolean) => {
+      let delivery: Delivery = 'not_sent';
+      const finish = () => {
         clearTimeout(timer);
         this.unacknowledged.delete(finish);
-        resolve(acknowledged);
+        resolve(delivery);
       };
       const giveUp = () => {
         if (this.unacknowledged.has(finish)) this.reset('the broker stopped acknowledging');
       };
       // If this process was the slow one, the answer is waiting in the socket: read that first.
-      const timer = setTimeout(() => setImmediate(giveUp), timeoutMs);
-      this.unacknowledged.add(finish);
-      this.held.push(() => {
-        const leftMs = expiresMs - monotonicMs();
-        // Too late to send; its timer ends the connection.
-        if (leftMs <= 0) return;
+      const timer = setTimeout(() => setImmediate(giveUp), Math.max(timeoutMs, MIN_ACKNOWLEDGE_MS));
+      const publish = (leftMs: number) => {
+        if (leftMs <= 0) {
+          finish();
+          return;
+        }
         const properties = retain ? undefined : { messageExpiryInterval: Math.ceil(leftMs / 1000) };
+        delivery = 'unconfirmed';
         this.quota--;
         this.client.publish(topic, payload, { qos: 1, retain, properties }, (error) => {
-          finish(!error);
+          if (!error) delivery = 'delivered';
+          finish();
           this.quota++;
-          this.sendHeld();
+          while (this.isOpen && this.quota > 0 && this.held.length > 0) this.held.shift()?.();
         });
-      });
-      this.sendHeld();
+      };
+      this.unacknowledged.add(finish);
+      if (this.quota > 0) publish(timeoutMs);
+      else this.held.push(() => publish(expiresMs - monotonicMs()));
     });
   }
 
@@ -132,10 +140,6 @@ export class Connection {
     else this.socket.destroy();
     await closed;
     clearTimeout(timer);
-  }
-
-  private sendHeld(): void {
-    while (this.isOpen && this.quota > 0 && this.held.length > 0) this.held.shift()?.();
   }
 
   private reset(cause: string): void {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Trigger, Request } from '../../contract/ports.js';
 
 const MAX_MESSAGE_BYTES = 4096;
 const MAX_TEXT_LENGTH = 256;
@@ -21,12 +22,6 @@ const requestSchema = z.object({
   recipe: text.optional(),
   lot: text.nullish(),
 });
-
-export type Trigger = { partId: string | undefined } | { problem: string };
-export type RequestFields = z.output<typeof requestSchema>;
-export type Request = { transaction: string | number | null } & (
-  { fields: RequestFields } | { problem: string }
-);
 
 /** A payload is a JSON object, or the bare value of `bareKey`, or empty. */
 function decode(payload: Buffer, bareKey: string): unknown {
@@ -52,12 +47,25 @@ export function parseTrigger(payload: Buffer): Trigger {
   }
 }
 
-export function parseRequest(name: string, payload: Buffer): Request {
-  let transaction: Request['transaction'] = null;
+function toRequest(kind: string, { recipe, lot }: z.output<typeof requestSchema>): Request | string {
+  if (kind === 'recipe') return recipe ? { kind, recipe } : 'Name the recipe, as in {"recipe": "oak"}.';
+  if (kind === 'lot' && lot === undefined)
+    return 'Name the lot, as in {"lot": "L42"}, or end it with {"lot": null}.';
+  if (kind === 'lot') return { kind, lot: lot || null };
+  if (kind === 'pause' || kind === 'resume' || kind === 'status') return { kind };
+  return 'Unknown request. There are: recipe, lot, pause, resume, status.';
+}
+
+export function parseRequest(name: string, payload: Buffer) {
+  let transaction: string | number | null = null;
   try {
     const content = decode(payload, name);
     transaction = transactionSchema.safeParse(content).data?.transaction ?? null;
-    return { transaction, fields: requestSchema.parse(content) };
+    const fields = requestSchema.parse(content);
+    const request = toRequest(name, fields);
+    // The broker does not tell who published, so `by` is only what the sender says of itself.
+    const actor = { by: fields.by ? `mqtt:${fields.by}` : 'mqtt', why: fields.why ?? null };
+    return typeof request === 'string' ? { transaction, problem: request } : { transaction, request, actor };
   } catch (error) {
     return { transaction, problem: explain(error) };
   }

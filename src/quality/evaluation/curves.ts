@@ -9,7 +9,7 @@ export function cutCurve(curve: Point[], limit: number): Point[] {
   return [...curve.slice(0, beyond), [limit, y0 + ((y1 - y0) * (limit - x0)) / (x1 - x0)]];
 }
 
-/** The area under a curve by trapezoids, as a share of what a perfect curve of its width has. */
+/** The area under a curve by trapezoids, as a fraction of what a perfect curve of its width has. */
 export function areaUnder(curve: Point[]): number {
   let area = 0;
   for (let i = 1; i < curve.length; i++) {

@@ -1,7 +1,7 @@
+import type { InspectionReason, Verdict } from '../../contract/verdict.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Frame } from '../../imaging/frame.js';
 import type { Inspector } from '../../inspection/inspector.js';
-import type { InspectionReason, Verdict } from '../../inspection/result.js';
 import { areaUnder, rocCurve, type Point } from './curves.js';
 import type { TestImage } from './dataset.js';
 import { readMask, soundMask, type Mask } from './mask.js';
@@ -14,7 +14,7 @@ export interface ScoredImage extends TestImage {
   score: number | null;
 }
 
-export interface DefectFigures {
+interface DefectFigures {
   /** Against all the good images. */
   imageAuroc: number;
   escapes: Proportion;

@@ -1,6 +1,7 @@
-import type { ScoreMap } from '../../imaging/grid.js';
+import { createMask, indexAt, type ScoreMap } from '../../imaging/grid.js';
+import { findRegions } from '../../inspection/regions/connected.js';
 import { areaUnder, cutCurve, sweep, type Point } from './curves.js';
-import { regionsOf, type Mask } from './mask.js';
+import type { Mask } from './mask.js';
 
 export const PRO_RATE_LIMIT = 0.3;
 
@@ -52,22 +53,26 @@ export class PixelTally {
   }
 
   #addDefects(mask: Mask, binAt: (x: number, y: number) => number): void {
-    for (const region of regionsOf(mask)) {
-      for (const pixel of region) {
-        const bin = binAt(pixel % mask.width, Math.floor(pixel / mask.width));
-        this.#defective[bin]++;
-        this.#overlap[bin] += 1 / region.length;
+    const pixels = createMask({ columns: mask.width, rows: mask.height, cellPx: 1 }, mask.defective);
+    for (const { runs } of findRegions(pixels, 0, 0)) {
+      const size = runs.reduce((sum, { first, last }) => sum + last - first + 1, 0);
+      for (const { y, first, last } of runs) {
+        for (let x = first; x <= last; x++) {
+          this.#defective[binAt(x, y)]++;
+          this.#overlap[binAt(x, y)] += 1 / size;
+        }
       }
     }
   }
 }
 
 /** A pixel takes its cell's score. What was not inspected (-Infinity has the sign bit) ranks lowest. */
-function binFinder({ columns, rows, cellPx, values }: ScoreMap): (x: number, y: number) => number {
+function binFinder(map: ScoreMap): (x: number, y: number) => number {
+  const { columns, rows, cellPx, values } = map;
   const bits = new Int32Array(values.buffer, values.byteOffset, values.length);
   return (x, y) => {
     const column = Math.floor(x / cellPx);
     const row = Math.floor(y / cellPx);
-    return column < columns && row < rows ? Math.max(bits[row * columns + column] >> DROPPED_BITS, 0) : 0;
+    return column < columns && row < rows ? Math.max(bits[indexAt(map, column, row)] >> DROPPED_BITS, 0) : 0;
   };
 }

@@ -12,7 +12,7 @@ export interface Subject {
 
 export const formatArea = (area: number | undefined) => area?.toFixed(3) ?? '-';
 export const formatScore = (score: number) => String(Number(score.toPrecision(4)));
-export const formatPercent = (share: number) => `${(100 * share).toFixed(1)}%`;
+export const formatPercent = (fraction: number) => `${(100 * fraction).toFixed(1)}%`;
 export const formatInterval = ({ ci95 }: Proportion) => ci95.map(formatPercent).join(' to ');
 
 /** Lines up rows of cells: the first column to the left, the others to the right. */
@@ -25,10 +25,10 @@ export function formatTable(rows: string[][]): string {
 
 export function summaryText(subject: Subject, evaluation: Evaluation): string {
   const { imageAuroc, pixels, falseRejects, escapes, labels } = evaluation;
-  const cells = (share: Proportion) => [
-    `${share.count} of ${share.total}`,
-    formatPercent(share.rate),
-    formatInterval(share),
+  const cells = (rate: Proportion) => [
+    `${rate.count} of ${rate.total}`,
+    formatPercent(rate.rate),
+    formatInterval(rate),
   ];
   return [
     `${subject.dataset}: ${subject.method}, ${subject.origin}, threshold ${formatScore(subject.threshold)}`,

@@ -1,7 +1,8 @@
 import { AuditReader } from '../../audit/reader.js';
 import type { AuditRecord } from '../../audit/records.js';
+import type { Position } from '../../contract/events.js';
 import type { Frame } from '../../imaging/frame.js';
-import type { PartKey, ReviewedPart } from '../../console/api.js';
+import type { ReviewedPart } from '../types.js';
 import { Marks } from './marks.js';
 
 /** The audit log and the marks as one: a marked part outlives its place in the log. */
@@ -11,10 +12,7 @@ export class Archive {
     readonly marks: Marks,
   ) {}
 
-  static async use<Result>(
-    dataDir: string,
-    work: (archive: Archive) => Result | Promise<Result>,
-  ): Promise<Result> {
+  static async use<Result>(dataDir: string, work: (archive: Archive) => Result): Promise<Awaited<Result>> {
     const marks = await Marks.open(dataDir);
     const log = new AuditReader(dataDir);
     try {
@@ -29,7 +27,7 @@ export class Archive {
     return { ...record, mark, kept: mark !== null || record.evidence !== null };
   }
 
-  part(key: PartKey): ReviewedPart {
+  part(key: Position): ReviewedPart {
     const record = this.log.record(key) ?? this.marks.find(key);
     if (!record) throw new Error('This part is no longer on record.');
     return this.review(record);

@@ -1,10 +1,10 @@
 import type { AuditEvent } from '../../audit/records.js';
-import type { ChangeRecord } from '../../console/api.js';
-import { Archive } from './archive.js';
+import type { ChangeRecord } from '../types.js';
+import type { Archive } from './archive.js';
 
 const LISTED = 30;
 
-/** Any event that somebody signed. A request from the line has no sentence of its own. */
+/** Any event that has an actor. A request from the line has no sentence of its own. */
 function toChange({ at, kind, details }: AuditEvent): ChangeRecord | undefined {
   const { by, why, what, error, [kind]: value } = details as Partial<Record<string, string | null>>;
   const request = `Request: ${kind} ${value ?? ''}`;
@@ -13,13 +13,11 @@ function toChange({ at, kind, details }: AuditEvent): ChangeRecord | undefined {
     : undefined;
 }
 
-export function listChanges({ dataDir }: { dataDir: string }): Promise<ChangeRecord[]> {
-  return Archive.use(dataDir, ({ log }) => {
-    const changes: ChangeRecord[] = [];
-    for (const event of log.events()) {
-      const change = toChange(event);
-      if (change && changes.unshift(change) > LISTED) changes.pop();
-    }
-    return changes;
-  });
+export function listChanges({ log }: Archive): ChangeRecord[] {
+  const changes: ChangeRecord[] = [];
+  for (const event of log.events()) {
+    const change = toChange(event);
+    if (change && changes.unshift(change) > LISTED) changes.pop();
+  }
+  return changes;
 }

@@ -1,38 +1,32 @@
 import type { Progress } from '../../inspection/training/training-set.js';
+import { serveParent } from '../../platform/rpc.js';
+import { Archive } from './archive.js';
 import { listChanges } from './history.js';
-import { learnMaterial, recordedThumbnail } from './training.js';
 import { describePart, exportParts, findParts, framePng, markPart, thumbnail } from './review.js';
+import { learnMaterial, recordedThumbnail, type RecordedFrames, type TeachingOptions } from './training.js';
 import { countMarks, learnFalseRejects, tryRecipe } from './trial.js';
 
+function onArchive<Args extends unknown[], Result>(job: (archive: Archive, ...args: Args) => Result) {
+  return (...args: Args) => Archive.use(process.argv[2], (archive) => job(archive, ...args));
+}
+
 const jobs = {
-  ...{ findParts, exportParts, describePart, thumbnail, framePng, markPart, listChanges },
-  ...{ countMarks, learnFalseRejects, tryRecipe, learnMaterial, recordedThumbnail },
+  findParts: onArchive(findParts),
+  exportParts: onArchive(exportParts),
+  describePart: onArchive(describePart),
+  thumbnail: onArchive(thumbnail),
+  framePng: onArchive(framePng),
+  markPart: onArchive(markPart),
+  listChanges: onArchive(listChanges),
+  countMarks: onArchive(countMarks),
+  learnFalseRejects: onArchive(learnFalseRejects),
+  tryRecipe: onArchive(tryRecipe),
+  learnMaterial: (frames: RecordedFrames, options: TeachingOptions) =>
+    learnMaterial(frames, options, onProgress),
+  recordedThumbnail,
 };
 
 export type Jobs = typeof jobs;
 
-export interface JobRequest {
-  id: number;
-  name: keyof Jobs;
-  input: unknown;
-}
-
-export interface JobReply {
-  id: number;
-  progress?: Parameters<Progress>;
-  output?: unknown;
-  error?: string;
-}
-
-async function serve({ id, name, input }: JobRequest): Promise<void> {
-  const reply = (content: Omit<JobReply, 'id'>) => process.send?.({ id, ...content });
-  const job = jobs[name] as (input: unknown, onProgress: Progress) => unknown;
-  try {
-    reply({ output: await job(input, (...progress) => reply({ progress })) });
-  } catch (error) {
-    reply({ error: (error as Error).message });
-  }
-}
-
-process.on('message', (request: JobRequest) => void serve(request));
-process.on('disconnect', () => process.exit());
+const parent = serveParent<{ progress: Progress }>(jobs);
+const onProgress: Progress = (...progress) => void parent.progress.asEvent(...progress);

@@ -1,15 +1,17 @@
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isBefore, type AuditRecord } from '../../audit/records.js';
-import { writeDurably } from '../../platform/durable-write.js';
+import writeFileAtomic from 'write-file-atomic';
+import { comparePositions, type AuditRecord } from '../../audit/records.js';
+import type { Position } from '../../contract/events.js';
 import { encodePng } from '../../imaging/files/png.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Frame } from '../../imaging/frame.js';
-import type { Mark, PartKey } from '../../console/api.js';
+import { writeDurably } from '../../platform/durable-write.js';
+import type { Mark } from '../types.js';
 
 export type MarkedPart = AuditRecord & { mark: Mark };
 
-export const keyOf = ({ boot_id, seq }: PartKey) => `${boot_id}-${seq}`;
+export const keyOf = ({ boot_id, seq }: Position) => `${boot_id}-${seq}`;
 
 /** Marked parts, each with its own copy of record and frame, in a folder that nothing prunes. */
 export class Marks {
@@ -31,30 +33,28 @@ export class Marks {
         throw new Error(`The mark ${join(folder, name)} is unreadable. Restore or delete it.`, { cause });
       }
     }
-    return new Marks(
-      folder,
-      parts.sort((a, b) => (isBefore(a, b) ? 1 : -1)),
-    );
+    return new Marks(folder, parts.sort(comparePositions).reverse());
   }
 
-  find(key: PartKey): MarkedPart | undefined {
+  find(key: Position): MarkedPart | undefined {
     return this.all.find(({ boot_id, seq }) => boot_id === key.boot_id && seq === key.seq);
   }
 
-  frame(key: PartKey): Promise<Frame> {
+  frame(key: Position): Promise<Frame> {
     return readImage(this.path(key, 'png'));
   }
 
   async set(part: MarkedPart, frame: Frame): Promise<void> {
-    await writeDurably(this.path(part, 'png'), await encodePng(frame));
+    // The second write syncs the folder for both.
+    await writeFileAtomic(this.path(part, 'png'), await encodePng(frame));
     await writeDurably(this.path(part, 'json'), JSON.stringify(part));
   }
 
-  async remove(key: PartKey): Promise<void> {
+  async remove(key: Position): Promise<void> {
     for (const extension of ['json', 'png']) await rm(this.path(key, extension), { force: true });
   }
 
-  private path(key: PartKey, extension: string): string {
+  private path(key: Position, extension: string): string {
     return join(this.folder, `${keyOf(key)}.${extension}`);
   }
 }

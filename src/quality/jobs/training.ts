@@ -1,29 +1,34 @@
 import { basename, join } from 'node:path';
 import { openImageFolder } from '../../imaging/files/folder.js';
+import { encodeJpeg } from '../../imaging/files/preview.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Box } from '../../imaging/frame.js';
 import type { Model } from '../../inspection/model.js';
-import type { Progress } from '../../inspection/training/training-set.js';
+import type { TrainingOptions } from '../../inspection/training/options.js';
 import { train } from '../../inspection/training/train.js';
-import type { FrameKind, Taught } from '../../console/api.js';
-import { encodeJpeg } from '../../imaging/files/preview.js';
+import type { Progress } from '../../inspection/training/training-set.js';
+import type { FrameKind, Taught } from '../types.js';
 import { THUMBNAIL_PX } from './review.js';
 
 const HIGHEST_SHOWN = 8;
 
-export interface Lesson {
+export interface RecordedFrames {
   /** It has a folder for each kind of frame that was recorded. */
   folder: string;
   frames: Record<FrameKind, number>;
   area: Box[];
+}
+
+export interface TeachingOptions {
   rate: number;
   partsPerHour: number;
+  detector: Pick<TrainingOptions, 'method' | 'methodOptions'>;
 }
 
 /** The filters of each scale, unfolded to their nine taps. */
-function filtersOf({ plan }: Model): Taught['filters'] {
+function filtersOf({ channels }: Model): Taught['filters'] {
   const byLevel = new Map<number, number[][]>();
-  for (const { operator, level } of plan.channels) {
+  for (const { operator, level } of channels) {
     if (operator.kind !== 'filters') continue;
     const even = [0, 5, 10, 15, 20].map((at) => operator.symmetric.slice(at, at + 5));
     const odd = [0, 4, 8, 12].map((at) => operator.antisymmetric.slice(at, at + 4));
@@ -36,13 +41,14 @@ function filtersOf({ plan }: Model): Taught['filters'] {
 }
 
 export async function learnMaterial(
-  lesson: Lesson,
+  { folder, frames, area }: RecordedFrames,
+  { rate, partsPerHour, detector }: TeachingOptions,
   onProgress: Progress,
 ): Promise<{ model: Model; taught: Taught }> {
-  const { folder, frames, area, rate, partsPerHour } = lesson;
   const reference = (kind: FrameKind) => (frames[kind] > 0 ? openImageFolder(join(folder, kind)) : undefined);
   const good = await openImageFolder(join(folder, 'good'));
   const options = {
+    ...detector,
     falseRejectRate: rate,
     area: area.length > 0 ? area : undefined,
     dark: await reference('dark'),
@@ -54,14 +60,14 @@ export async function learnMaterial(
     .map((name, index) => ({
       name: basename(name),
       suspicion: null,
-      share: report.scores[index] / model.threshold,
+      ratio: report.scores[index] / model.threshold,
     }))
-    .sort((a, b) => b.share - a.share)
+    .sort((a, b) => b.ratio - a.ratio)
     .slice(0, HIGHEST_SHOWN);
   const suspects = report.suspects.map(({ name, reason }) => ({
     name: basename(name),
     suspicion: reason,
-    share: null,
+    ratio: null,
   }));
   return {
     model,
@@ -76,6 +82,6 @@ export async function learnMaterial(
   };
 }
 
-export async function recordedThumbnail({ path }: { path: string }): Promise<Buffer> {
+export async function recordedThumbnail(path: string): Promise<Buffer> {
   return encodeJpeg(await readImage(path), THUMBNAIL_PX);
 }

@@ -1,10 +1,9 @@
 import { Inspector } from '../../inspection/inspector.js';
-import type { Model } from '../../inspection/model.js';
 import { acceptFrame } from '../../inspection/training/revise.js';
 import type { Recipe } from '../../recipes/recipe.js';
-import type { RecipeList, ReviewedPart, Trial } from '../../console/api.js';
-import { Archive } from './archive.js';
-import { Marks, type MarkedPart } from './marks.js';
+import type { ReviewedPart, Trial } from '../types.js';
+import type { Archive } from './archive.js';
+import type { MarkedPart, Marks } from './marks.js';
 
 /** Of rejects and of passes each, besides every marked frame. */
 const RECENT_FRAMES = 100;
@@ -22,25 +21,17 @@ async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPar
   return parts;
 }
 
-export async function countMarks(input: {
-  dataDir: string;
-  active?: Named;
-}): Promise<Pick<RecipeList, 'false_rejects' | 'known_defects'>> {
-  const marks = await Marks.open(input.dataDir);
+export async function countMarks({ marks }: Archive, active?: Named) {
   return {
-    false_rejects: input.active ? (await unlearnt(marks, input.active)).length : 0,
+    false_rejects: active ? (await unlearnt(marks, active)).length : 0,
     known_defects: marks.all.filter(({ mark }) => mark.kind === 'defect').length,
   };
 }
 
-export async function learnFalseRejects(input: {
-  dataDir: string;
-  active: Named;
-}): Promise<{ model: Model; count: number }> {
-  const marks = await Marks.open(input.dataDir);
-  const parts = await unlearnt(marks, input.active);
+export async function learnFalseRejects({ marks }: Archive, active: Named) {
+  const parts = await unlearnt(marks, active);
   if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
-  let { model } = input.active;
+  let { model } = active;
   for (const part of parts) model = acceptFrame(model, await marks.frame(part));
   return { model, count: parts.length };
 }
@@ -57,43 +48,35 @@ async function partsToTry(archive: Archive, recipe: string): Promise<ReviewedPar
 }
 
 /** Judges the marked frames, and the recent ones of the active recipe, by that recipe and by the candidate. */
-export function tryRecipe({
-  dataDir,
-  active,
-  candidate,
-}: {
-  dataDir: string;
-  active?: Named;
-  candidate: Named;
-}): Promise<Trial> {
-  return Archive.use(dataDir, async (archive) => {
-    const [present, next] = [active && new Inspector(active.model), new Inspector(candidate.model)];
-    const trial: Trial = { checked: 0, changes: [], known_defects: 0, lost_defects: 0 };
-    try {
-      for (const part of await partsToTry(archive, (active ?? candidate).name)) {
-        const frame = await archive.frame(part);
-        if (!frame) continue;
-        const [after, mark] = [next.inspect(frame).verdict, part.mark?.kind ?? null];
-        let before = present?.inspect(frame).verdict ?? part.verdict;
-        // A defect that was caught once stays a loss, also if the active recipe has lost it already.
-        if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
-        trial.checked++;
-        if (mark === 'defect') trial.known_defects++;
-        if (before === after) continue;
-        if (mark === 'defect' && after === 'pass') trial.lost_defects++;
-        trial.changes.push({
-          boot_id: part.boot_id,
-          seq: part.seq,
-          part_id: part.part_id,
-          before,
-          after,
-          mark,
-        });
-      }
-      return trial;
-    } finally {
-      present?.close();
-      next.close();
+export async function tryRecipe(archive: Archive, candidate: Named, active?: Named): Promise<Trial> {
+  const present = active && new Inspector(active.model);
+  const next = new Inspector(candidate.model);
+  const trial: Trial = { checked: 0, changes: [], known_defects: 0, lost_defects: 0 };
+  try {
+    for (const part of await partsToTry(archive, (active ?? candidate).name)) {
+      const frame = await archive.frame(part);
+      if (!frame) continue;
+      const mark = part.mark?.kind ?? null;
+      const after = next.inspect(frame).verdict;
+      let before = present?.inspect(frame).verdict ?? part.verdict;
+      // A defect that was caught once counts as lost, also if the active recipe passes it already.
+      if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
+      trial.checked++;
+      if (mark === 'defect') trial.known_defects++;
+      if (before === after) continue;
+      if (mark === 'defect' && after === 'pass') trial.lost_defects++;
+      trial.changes.push({
+        boot_id: part.boot_id,
+        seq: part.seq,
+        part_id: part.part_id,
+        before,
+        after,
+        mark,
+      });
     }
-  });
+    return trial;
+  } finally {
+    present?.close();
+    next.close();
+  }
 }

@@ -1,6 +1,6 @@
 import type { PipeConfig } from '../../config/pipe.js';
 import { ReopeningSource } from '../reopening.js';
-import { captureAddon, type CaptureThread, type News, type Shot } from '../thread.js';
+import { captureAddon, type CaptureThread, type Update, type Shot } from '../thread.js';
 import { Cadence } from './cadence.js';
 
 /** Raw frames from a command's output. */
@@ -20,7 +20,7 @@ export class PipeSource extends ReopeningSource<Shot> {
     return captureAddon().openPipe(this.#config, wake);
   }
 
-  protected receive({ shots }: News<Shot>): void {
+  protected receive({ shots }: Update<Shot>): void {
     for (const arrival of shots) {
       const { shot, restart } = this.#cadence?.date(arrival) ?? {};
       if (shot) this.deliver(shot);

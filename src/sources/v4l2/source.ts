@@ -5,7 +5,7 @@ import {
   type CameraSettings,
   type CaptureThread,
   type JpegShot,
-  type News,
+  type Update,
   type Shot,
 } from '../thread.js';
 import { keepTopField } from './fields.js';
@@ -32,7 +32,7 @@ export class V4l2Source extends ReopeningSource<Shot | JpegShot> {
     return captureAddon().openCamera({ ...this.#config, held: this.#settings?.held ?? {} }, wake);
   }
 
-  protected receive({ settings, shots, ended }: News<Shot | JpegShot>): void {
+  protected receive({ settings, shots, ended }: Update<Shot | JpegShot>): void {
     if (settings) {
       // A camera that is unplugged again while it is being set up gives no values.
       this.#settings = { ...settings, held: { ...this.#settings?.held, ...settings.held } };

@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { v4l2Formats } from '#dist/config/v4l2.js';
-import { monotonicMs } from '#dist/platform/clock.js';
 import { whiteLevel } from '#dist/imaging/frame.js';
+import { monotonicMs } from '#dist/platform/clock.js';
 import { watchCamera } from '../../support/captures.js';
 import { plugUsbCamera, replugVivid, requireGuest, v4l2Ctl } from '../../support/guest.js';
 

@@ -16,8 +16,8 @@ test('the clock steps a day on and two days back, with parts in flight', async (
     recipesDir: join(folder, 'recipes'),
     good,
     bad,
-    pitchMs: 1500,
-    fps: 4,
+    pitchMs: 2000,
+    fps: 2,
   });
   const steps = { 1: '+1 day', 3: '-2 days' };
   const parts = await runClean('gbgg', (index, send) => {

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { jsonLines, runCli, startCli } from '../../support/cli.js';
-import { overlaps } from '../../support/frames.js';
+import { boxOf, overlaps } from '../../support/frames.js';
 import { plugUsbCamera, requireGuest } from '../../support/guest.js';
 import { startMosquitto } from '../../support/mosquitto.js';
 import { scratchFolder } from '../../support/scratch.js';
@@ -55,6 +55,5 @@ test('the daemon waits for an MJPEG camera, and passes only its whole pictures o
   for (const verdict of [...passes, ...rejects]) {
     assert.deepEqual(logged(verdict), { ...logged(verdict), ...verdict, delivery: 'delivered' });
   }
-  const { defect_x: x, defect_y: y, defect_width: width, defect_height: height } = rejects[0];
-  assert.ok(overlaps({ x, y, width, height }, crack), 'the defect is where the crack is');
+  assert.ok(overlaps(boxOf(rejects[0]), crack), 'the defect is where the crack is');
 });

@@ -104,11 +104,8 @@ Environment='NODE_OPTIONS=--import="${PACKAGE}/test/system/guest/hang-on-request
     CAMERA,
     [0, 1].map((turn) => mapPixels(good, (level, x) => level + (x === turn)).pixels),
   );
-  // The guest has no udev to do this, and the camera may plug itself in again at any time.
-  const udev = spawn('sh', ['-c', 'while sleep 1; do chgrp video $0 && chmod 660 $0; done', '/dev/video2'], {
-    stdio: 'ignore',
-  });
-  t.after(() => udev.kill());
+  // The guest has no udev to do this.
+  await shell('until [ -e /dev/video2 ]; do sleep 0.2; done; chgrp video /dev/video2 && chmod 660 /dev/video2');
   const { boot_id } = await heard.first('verdict', ({ ok }) => ok);
 
   writeFileSync(`${STATE}/hang`, '');

@@ -6,7 +6,7 @@ import { scratchFolder } from '../../support/scratch.js';
 const key = ({ boot_id, seq }) => `${boot_id}-${seq}`;
 const spot = { kind: 'spot', x: 1, y: 2, width: 3, height: 4, score: 9 };
 
-test('a verdict is readable once it is published, with its recipe, and its sequels follow', async (t) => {
+test('a verdict is readable once it is published, with its recipe, and its amendments follow', async (t) => {
   const dataDir = scratchFolder();
   const { recorder, add, close } = await openRecording(t, dataDir);
   const verdict = add();
@@ -15,8 +15,8 @@ test('a verdict is readable once it is published, with its recipe, and its seque
   recorder.recordLate(1, { verdict: 'reject', score: 4 });
   await close();
 
-  const sequels = { delivery: 'delivered', evidence: null, late_verdict: 'reject', late_score: 4 };
-  const record = { ...verdict, detail: null, defects: [], ...sequels };
+  const amendments = { delivery: 'delivered', evidence: null, late_verdict: 'reject', late_score: 4 };
+  const record = { ...verdict, detail: null, defects: [], ...amendments };
   assert.deepEqual(readLog(dataDir), { records: [record], events: [], gaps: [] });
   const reader = openReader(t, dataDir);
   assert.deepEqual(reader.record(verdict), record);

@@ -23,7 +23,11 @@ assert.equal((await flawline('train', 'train/good', '-o', 'linen.recipe')).code,
 const inspect = (...args) => flawline('inspect', '--recipe', 'linen.recipe', ...args);
 
 test('inspect exits 0 for good images, and 1 with the place of a defect', async () => {
-  assert.equal((await inspect('test/good')).code, 0);
+  const passed = await inspect('--json', 'test/good');
+  assert.deepEqual(
+    [passed.code, ...jsonLines(passed.stdout).map(({ reason }) => reason)],
+    [0, 'ok', 'ok', 'ok'],
+  );
   const { code, stdout } = await inspect(
     '--json',
     '--overlays',
@@ -34,7 +38,15 @@ test('inspect exits 0 for good images, and 1 with the place of a defect', async 
   const [good, bad] = jsonLines(stdout);
   assert.deepEqual([code, good.verdict, bad.verdict, bad.file], [1, 'pass', 'reject', 'test/spot/0.png']);
   assert.ok(good.score < good.threshold && bad.score > bad.threshold && overlaps(bad.defects[0], truth));
-  assert.equal(readdirSync(join(root, 'heat')).length, 2);
+  assert.deepEqual([bad.reason, bad.defects.length, bad.defects[0].kind], ['defect', 1, 'spot']);
+  assert.deepEqual(readdirSync(join(root, 'heat')).sort(), ['0.png.2.overlay.png', '0.png.overlay.png']);
+  const redness = async (name) => {
+    const { width, pixels } = await readImage(join(root, 'heat', name));
+    const [red, , blue] = pixels.subarray(3 * (60 * width + 90));
+    return red - blue;
+  };
+  assert.equal(await redness('0.png.overlay.png'), 0);
+  assert.ok((await redness('0.png.2.overlay.png')) > 80);
 });
 
 test('an unreadable image is named, the rest go on, and the exit is 2', async () => {
@@ -83,10 +95,22 @@ test('a bad option exits 2, which no one can take for a verdict', async () => {
 });
 
 test('eval and bench print their figures as JSON', async () => {
-  assert.equal(JSON.parse((await flawline('eval', '.', '--json')).stdout).image_auroc, 1);
+  const { image_auroc, escapes, false_rejects } = JSON.parse((await flawline('eval', '.', '--json')).stdout);
+  assert.deepEqual(
+    [image_auroc, escapes.count, escapes.total, false_rejects.count, false_rejects.total],
+    [1, 0, 3, 0, 3],
+  );
   const bench = JSON.parse(
     (await flawline('bench', '--recipe', 'linen.recipe', '--json', '--runs', '5', 'test/good/0.png')).stdout,
   );
+  assert.deepEqual(bench, {
+    ...bench,
+    method: 'combined',
+    width: 256,
+    height: 192,
+    runs: 5,
+    verdict: 'pass',
+  });
   assert.ok(bench.median_ms > 0 && bench.p99_ms >= bench.median_ms);
 });
 
@@ -109,6 +133,10 @@ test('anisotropy gives a pixel mask, and a CTA profile that peaks at the defect'
   const [header, ...lines] = stdout.trim().split('\n');
   const rows = lines.map((line) => line.split(',').map(Number));
   assert.deepEqual([header, rows.length], ['x,y,score,log_ratio,cta', 192]);
-  assert.ok(rows.every((row) => row[4] >= 0 && row[4] <= 1));
+  // An empty cell reads as 0, which this refuses.
+  for (const [index, [x, y, score, logRatio, cta]] of rows.entries()) {
+    assert.deepEqual([x, y], [90, index]);
+    assert.ok(score > 0 && logRatio > 0 && Math.abs(cta - (1 - Math.exp(-logRatio))) < 1e-5, lines[index]);
+  }
   assert.ok(Math.abs(rows.reduce((best, row) => (row[3] > best[3] ? row : best))[1] - 60) <= 14);
 });

@@ -37,7 +37,7 @@ function completed(fragment) {
   };
 }
 
-test('the JSON Schema is up to date; if not, run "npm run schema"', () => {
+test('the JSON Schema is up to date; if not, run "npm run generate"', () => {
   assert.deepEqual(shipped, JSON.parse(JSON.stringify(configJsonSchema())));
 });
 

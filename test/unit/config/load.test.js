@@ -53,7 +53,7 @@ for (const [name, text, message] of [
   ['a no-break space after a value', MINIMAL.replace('oak', 'oak\u00a0'), /line 2: .*no-break/],
   ['a no-break space after a key', MINIMAL.replace(' oak', '\u00a0oak'), /line 2: .*no-break/],
   ['Latin-1', Buffer.from(MINIMAL.replace('oak', 'chêne'), 'latin1').toString(), /line 2: .*UTF-8/],
-  ['UTF-16', Buffer.from(MINIMAL, 'utf16le').toString(), /line 1: .*UTF-8/],
+  ['UTF-16', Buffer.from(`\ufeff${MINIMAL}`, 'utf16le').toString(), /line 1: .*UTF-8/],
   ...[...'*&!'].map((sign) => [
     `a bare ${sign} in a secret`,
     `${MINIMAL}console:\n  password: ${sign}hunter2`,

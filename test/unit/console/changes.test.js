@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { METHODS } from '#dist/inspection/detectors/table.js';
 import { startConsole } from '../../support/console.js';
+import { surface, writeFrames } from '../../support/frames.js';
 import { freePort } from '../../support/mosquitto.js';
 import { stationFiles } from '../../support/station-files.js';
 import { waitFor } from '../../support/wait.js';
@@ -72,6 +74,26 @@ test('the console guards known defects and recipes', async (t) => {
     assert.equal((await get('live')).counts.pass, counts.pass);
     await post('teaching/cancel');
     await waitFor('a pass', async () => (await get('live')).counts.pass > counts.pass);
+  });
+
+  await t.test("teaching takes its methods and their options from the detectors' table", async () => {
+    const { methods, options } = await get('methods');
+    assert.deepEqual(methods, METHODS);
+    assert.ok(options.some(({ method, key }) => method === 'eigenfilter' && key === 'features'));
+    await post('teaching/start', signed);
+    await post('teaching/record', { kind: 'good', count: 1 });
+    await waitFor('the frame', async () => (await get('live')).teaching.frames.good === 1);
+    await writeFrames(join(folder, 'data/teaching/good'), 12, surface);
+    const train = (methodOptions) =>
+      post('teaching/train', { rate: 0.01, method: 'eigenfilter', methodOptions });
+    assert.equal((await train({ windowTail: '0.1' })).status, 400);
+    await train({ features: 'laws' });
+    const { filters } = await waitFor('the model', async () => (await get('live')).teaching.taught);
+    assert.deepEqual(
+      filters[0][0].map((tap) => 8 * tap),
+      [1, 2, 1, 2, 4, 2, 1, 2, 1],
+    );
+    await post('teaching/cancel');
   });
 
   await t.test('marks and the way back outlast a restart, and the loss of the evidence', async (t) => {

@@ -11,9 +11,14 @@ test('the demo ejects every defective part, passes good ones, and leaves nothing
   });
   assert.equal(code, 0, stderr);
   assert.match(stdout, /defective +6: 6 ejected, 0 missed/);
+  assert.match(stdout, /good +24: 24 passed, 0 ejected\n.*for an error or a late verdict: 0/);
   for (const material of ['weave', 'granite', 'wood']) {
-    assert.match(stdout, new RegExp(`${material} +pass`));
-    assert.match(stdout, new RegExp(`${material} +EJECT.* at \\d+,\\d+ +truth: \\w+ at`));
+    const lines = stdout.split('\n').filter((line) => line.includes(` ${material} `));
+    const found = lines
+      .map((line) => /EJECT.* at (\d+),(\d+) +truth: \w+ at (\d+),(\d+)$/.exec(line))
+      .filter(Boolean);
+    assert.deepEqual([lines.length, found.length], [10, 2], material);
+    for (const [line, x, y, trueX, trueY] of found) assert.ok(Math.hypot(x - trueX, y - trueY) < 48, line);
   }
   assert.deepEqual(readdirSync(TMPDIR), []);
 });

@@ -7,7 +7,7 @@ import sharp from 'sharp';
 import { listImages } from '#dist/imaging/files/folder.js';
 import { encodePng } from '#dist/imaging/files/png.js';
 import { readImage } from '#dist/imaging/files/read.js';
-import { surveyFolders } from '#dist/imaging/files/training-folders.js';
+import { openTrainingFolders } from '#dist/imaging/files/training-folders.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { surface } from '../../support/frames.js';
 import { bmpFile, deepened, GREY_PALETTE, pnmFile, sharpOf, tiffFile } from '../../support/image-files.js';
@@ -190,7 +190,7 @@ test("a folder's files share one depth, which no single dark file decides", asyn
   const depthOf = async (...files) => {
     const folder = scratchFolder();
     files.forEach((file, i) => writeFileSync(join(folder, `${i}.pgm`), file));
-    const set = await surveyFolders([folder], { onProblem: assert.fail });
+    const set = await openTrainingFolders([folder], { onProblem: assert.fail });
     return [set.bits, (await set.read(0)).pixels[0]];
   };
   const pixel = (value, white = 65535) => `P2 1 1 ${white} ${value}`;

@@ -11,7 +11,7 @@ const crack = (angleDeg) => ({ x: 128, y: 96, angleDeg, lengthPx: 110, widthPx: 
 
 for (const density of ['gaussian', 'parzen']) {
   test(`${density} densities pass granite and find its cracks`, async () => {
-    const inspector = await inspectorOf(granite, { method: 'anisotropy', density });
+    const inspector = await inspectorOf(granite, { method: 'anisotropy', methodOptions: { density } });
     assertPasses(inspector, granite);
     for (const angleDeg of [0, 45, 70, 135])
       assertFinds(inspector, granite(200), paintCrack, crack(angleDeg));
@@ -38,7 +38,9 @@ test("with the paper's thresholds, the lower one extends a defect but starts non
   const find = async (high, low) => {
     const frame = granite(200);
     paintCrack(frame, { ...crack(20), contrast: -0.6 });
-    return (await inspectorOf(granite, { method: 'anisotropy', sigmas: { high, low } })).inspect(frame);
+    return (
+      await inspectorOf(granite, { method: 'anisotropy', methodOptions: { sigmas: `${high},${low}` } })
+    ).inspect(frame);
   };
   const { score } = await find(1000, 1000);
   const [narrow, wide, none] = [

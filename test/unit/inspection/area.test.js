@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { train } from '#dist/inspection/training/train.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
-import { frameSet, greyFrame, mapPixels, surface } from '../../support/frames.js';
+import { frameSet, greyFrame, mapPixels, overlaps, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
 
 const SIZE = { width: 400, height: 304 };
@@ -31,13 +31,22 @@ function tile(seed, material, missing = () => false) {
   });
 }
 
+/** For each fault: what is missing from the tile, and the reason that it must get. */
 const MISSING = {
-  'a chipped corner': (u, v) => u + v < 24,
-  'a round chip': (u, v) => Math.hypot(u - 280, v - 200) < 20,
-  'a notch': (u, v) => Math.abs(u - 150) < 8 && v < 14,
-  'a strip off one side': (u) => u < 30,
-  'half the part': (u) => u > 140,
+  'a chipped corner': [(u, v) => u + v < 24, 'defect'],
+  'a round chip': [(u, v) => Math.hypot(u - 280, v - 200) < 20, 'defect'],
+  'a notch': [(u, v) => Math.abs(u - 150) < 8 && v < 14, 'defect'],
+  'a strip off one side': [(u) => u < 30, 'defect'],
+  'half the part': [(u) => u > 140, 'too_little_material'],
 };
+
+/** The box around the pixels that were material, and now show the belt. */
+function changedBox(before, after) {
+  const changed = [...before.pixels.keys()].filter((at) => before.pixels[at] > 40 && after.pixels[at] <= 28);
+  const [xs, ys] = [changed.map((at) => at % SIZE.width), changed.map((at) => Math.floor(at / SIZE.width))];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x + 1, height: Math.max(...ys) - y + 1 };
+}
 
 for (const [method, material] of [
   ['combined', 'granite'],
@@ -47,9 +56,15 @@ for (const [method, material] of [
   test(`${method}, ${material}: a tile may lie anywhere on the belt, but must be whole`, async () => {
     const inspector = await inspectorOf((seed) => tile(seed, material), { method });
     assertPasses(inspector, (seed) => tile(seed, material));
-    for (const [what, missing] of Object.entries(MISSING)) {
-      for (const seed of [200, 201, 202])
-        assert.notEqual(inspector.inspect(tile(seed, material, missing)).verdict, 'pass', what);
+    for (const [what, [missing, expected]] of Object.entries(MISSING)) {
+      for (const seed of [200, 201, 202]) {
+        const [whole, broken] = [tile(seed, material), tile(seed, material, missing)];
+        const { reason, defects } = inspector.inspect(broken);
+        assert.equal(inspector.inspect(whole).reason, 'ok');
+        assert.equal(reason, expected, what);
+        if (reason === 'defect')
+          assert.ok(overlaps(defects[0], changedBox(whole, broken)), `${what}: its place`);
+      }
     }
     assert.equal(inspector.inspect(tile(200, material, () => true)).reason, 'too_little_material');
     assertFinds(inspector, tile(203, material), paintSpot, { x: 200, y: 150, radiusPx: 9, contrast: -0.85 });
@@ -67,11 +82,9 @@ test("a web's edge may wander against a white margin, but not tear", async () =>
   };
   const inspector = await inspectorOf(web);
   assertPasses(inspector, web);
-  assertFinds(
-    inspector,
-    web(200, (inside, y) => inside < 30 - Math.abs(y - 150)),
-    () => ({ x: 30, y: 120, width: 100, height: 60 }),
-  );
+  const torn = web(200, (inside, y) => inside < 30 - Math.abs(y - 150));
+  const tear = assertFinds(inspector, torn, () => ({ x: 30, y: 145, width: 100, height: 10 }));
+  assert.ok(tear.width < 80 && tear.height < 120, JSON.stringify(tear));
   assertFinds(inspector, web(201), paintCrack, { x: 130, y: 80, angleDeg: 10, lengthPx: 60, widthPx: 1 });
 });
 
@@ -90,8 +103,12 @@ for (const [kind, area] of Object.entries(AREAS)) {
       mapPixels(surface(seed), (level, x, y) => (x >= 96 && x < 160 ? (x * y) % 256 : level)),
     );
     assertFinds(inspector, surface(200), paintSpot, { x: 163, y: 100, radiusPx: 6 });
-    const { columns, values } = inspector.inspect(surface(201)).map;
-    assert.equal(values[5 * columns + 16], -Infinity);
+    const { columns, cellPx, values } = inspector.inspect(surface(201)).map;
+    const isLeftOut = (cell) => (cell % columns) * cellPx >= 96 && (cell % columns) * cellPx < 160;
+    assert.deepEqual(
+      [...values.keys()].filter((cell) => values[cell] === -Infinity),
+      [...values.keys()].filter(isLeftOut),
+    );
   });
 }
 

@@ -114,7 +114,13 @@ test('defective training images are named, and do not blind the recipe', async (
 });
 
 test('an option that the method would ignore is refused', async () => {
-  await assert.rejects(train(frameSet(10, surface), { windowPx: 32 }), /only with the method eigenfilter/);
+  const learn = (method, methodOptions) => train(frameSet(10, surface), { method, methodOptions });
+  await assert.rejects(
+    learn('combined', { windowPx: 32 }),
+    /--window can be chosen only with the method eigenfilter/,
+  );
+  await assert.rejects(learn('anisotropy', { stepPx: '3' }), /--step: it must divide the window of 16/);
+  await assert.rejects(learn('anisotropy', { sigmas: '3,6' }), /--sigmas: .*no larger than the first/);
 });
 
 test('a rate far beyond what a few frames show does not blind the recipe', async () => {
@@ -122,4 +128,19 @@ test('a rate far beyond what a few frames show does not blind the recipe', async
   const few = frameSet(20, (index) => piece(20 + index));
   const inspector = new Inspector((await train(few, { falseRejectRate: 1 / 108_000 })).model);
   assertFinds(inspector, piece(999), paintCrack, { x: 80, y: 60, angleDeg: 30, lengthPx: 80, widthPx: 3 });
+});
+
+test('a score that overflows is an error, and no pass', async () => {
+  const { model } = await train(frameSet(10, surface));
+  const layers = model.layers.map((layer) => ({ ...layer, knee: 1e-9, slope: 1e300 }));
+  const { verdict, reason, score } = new Inspector({ ...model, layers }).inspect(surface(100));
+  assert.deepEqual([verdict, reason, score], ['error', 'score_not_finite', null]);
+});
+
+test("a verdict follows the recipe's rules, and not those of the code", async () => {
+  const { model } = await train(frameSet(10, surface));
+  const frame = surface(100);
+  paintSpot(frame, { x: 70, y: 70, radiusPx: 6 });
+  const kindUnder = (rules) => new Inspector({ ...model, rules }).inspect(frame).defects[0].kind;
+  assert.deepEqual([kindUnder(model.rules), kindUnder({ ...model.rules, maxSpotPx: 4 })], ['spot', 'area']);
 });

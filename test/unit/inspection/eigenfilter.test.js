@@ -4,15 +4,15 @@ import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
-import { assertFinds, assertPasses } from '../../support/inspection.js';
 import { frameSet, greyFrame, mapPixels, normal, surface } from '../../support/frames.js';
+import { assertFinds, assertPasses } from '../../support/inspection.js';
 
 const learn = (make, options) =>
   train(frameSet(30, make), { method: 'eigenfilter', falseRejectRate: 0.001, ...options });
 
 test('the filters are orthonormal and leave the responses to good material uncorrelated', async () => {
   const { model } = await learn(surface);
-  const { symmetric, antisymmetric } = model.plan.channels[0].operator;
+  const { symmetric, antisymmetric } = model.channels[0].operator;
   const mirror = (taps, centre, sign) => [...taps, centre, ...taps.toReversed().map((tap) => sign * tap)];
   const filters = [
     ...[0, 5, 10, 15, 20].map((at) => mirror(symmetric.slice(at, at + 4), symmetric[at + 4], 1)),
@@ -41,7 +41,7 @@ test("on white noise, about the paper's tail of the windows is over its threshol
     const random = seededRandom(seed);
     return greyFrame(320, 320, () => 128 + 20 * normal(random));
   };
-  const { model } = await learn(whiteNoise, { windowTail: 0.05 });
+  const { model } = await learn(whiteNoise, { methodOptions: { windowTail: 0.05 } });
   const inspector = new Inspector(model);
   const distances = Array.from({ length: 20 }, (_, i) => [
     ...inspector.inspect(whiteNoise(100 + i)).map.values,
@@ -53,7 +53,7 @@ test("on white noise, about the paper's tail of the windows is over its threshol
 test('40% vignetting passes, and a defect in its darkest corner is found', async () => {
   const vignetted = (seed) => surface(seed, { width: 640, height: 480, vignetting: 0.4 });
   const { model } = await learn(vignetted);
-  const { shading } = model.plan.correction;
+  const { shading } = model.correction;
   assert.ok(Math.abs(shading[0] / shading[(shading.length - 1) / 2] - 0.6) < 0.02);
   const inspector = new Inspector(model);
   assertPasses(inspector, vignetted);
@@ -77,7 +77,7 @@ test('dead pixels are found in the good frames, and neither raise the threshold 
   const damaged = (seed) => withDeadPixels(surface(seed));
   const [{ model }, sound] = [await learn(damaged), await learn(surface)];
   assert.deepEqual(
-    model.plan.correction.sensor.deadPixels,
+    model.correction.sensor.deadPixels,
     DEAD.map(([x, y]) => y * 256 + x).sort((a, b) => a - b),
   );
   assert.ok(model.threshold < 1.2 * sound.model.threshold);
@@ -114,7 +114,7 @@ test('a frame of another size is an error', async () => {
 
 for (const features of ['laws', 'cooccurrence', 'moments']) {
   test(`the feature set ${features} passes good material and finds a spot`, async () => {
-    const inspector = new Inspector((await learn(surface, { features })).model);
+    const inspector = new Inspector((await learn(surface, { methodOptions: { features } })).model);
     assertPasses(inspector, surface);
     assertFinds(inspector, surface(200), paintSpot, { x: 60, y: 120, radiusPx: 7 });
   });

@@ -15,7 +15,10 @@ function extract(correction, channels, frame, { mask, ...options } = {}) {
     { correction, channels: channels.map((channel) => ({ level: 0, ...channel })) },
     options,
   );
-  const extraction = { blocks: extractor.survey(frame), channels: extractor.extract(frame, mask) };
+  const extraction = {
+    blocks: extractor.measureBlocks(frame),
+    channels: extractor.extract(frame, mask && { values: mask }),
+  };
   extractor.close();
   return extraction;
 }
@@ -96,15 +99,15 @@ test('windows hold the mean energy of real pixels only, the last one flush with 
 
 function everyOperator(random, stepPx) {
   const sectors = Array.from({ length: 144 }, (_, i) => (i % 17) - 1);
-  const valleys = { kind: 'valleys', orientations: 8, segments: 2 + (stepPx % 4), flankPx: 1 + (stepPx % 5) };
+  const ridges = { kind: 'ridges', orientations: 8, segments: 2 + (stepPx % 4), flankPx: 1 + (stepPx % 5) };
   return [
     { operator: randomFilters(random), windowPx: 3 * stepPx + 1, stepPx, root: true },
     { operator: { kind: 'moments' }, level: 1, windowPx: 8, stepPx: 4 },
     { operator: { kind: 'cooccurrence' }, level: 2, windowPx: 4, stepPx: 2 },
     { operator: { kind: 'fourier', sectors }, windowPx: 16, stepPx: 2 ** (stepPx % 5) },
-    { operator: valleys, windowPx: 8, stepPx: 8 },
+    { operator: ridges, windowPx: 8, stepPx: 8 },
     {
-      operator: { ...valleys, weights: Array.from({ length: 16 }, random) },
+      operator: { ...ridges, weights: Array.from({ length: 16 }, random) },
       level: 1,
       windowPx: 4,
       stepPx: 4,
@@ -169,9 +172,9 @@ test('the last Fourier window is flush with the edges', () => {
   lastSpectrum(frame).forEach((share, i) => assert.ok(Math.abs(share / expected[i] - 1) < 1e-3));
 });
 
-test('a valley is found in its own orientation and place, and a step is none', () => {
+test('a ridge is found in its own orientation and place, and a step is none', () => {
   const channel = {
-    operator: { kind: 'valleys', orientations: 4, segments: 4, flankPx: 3 },
+    operator: { kind: 'ridges', orientations: 4, segments: 4, flankPx: 3 },
     windowPx: 8,
     stepPx: 8,
   };

@@ -31,7 +31,7 @@ test('regions are what a flood fill finds, worst first', () => {
     .chain(([columns, rows]) =>
       fc
         .array(fc.nat(9), { minLength: columns * rows, maxLength: columns * rows })
-        .map((values) => ({ columns, rows, cellPx: 4, values: Float32Array.from(values) })),
+        .map((values) => ({ columns, rows, features: 1, cellPx: 4, values: Float32Array.from(values) })),
     );
   const property = fc.property(maps, fc.nat(2), (map, gap) => {
     const found = findRegions(map, 5 + gap, 7, gap).map(({ score, runs }) => [

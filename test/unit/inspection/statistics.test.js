@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { chiSquareThreshold, logChiSquareTail } from '#dist/inspection/statistics/chi-square.js';
-import { fitGaussian } from '#dist/inspection/statistics/gaussian.js';
 import { independentCount, thresholdFor } from '#dist/inspection/calibration/threshold.js';
+import { chiSquareThreshold, logChiSquareTail } from '#dist/inspection/detectors/eigenfilter/chi-square.js';
+import { fitGaussian } from '#dist/inspection/statistics/gaussian.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { normal } from '../../support/frames.js';
 

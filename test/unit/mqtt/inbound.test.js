@@ -15,7 +15,11 @@ test('a trigger is read as gateways send it', () => {
 });
 
 test('a request may be a bare value, and a refused one keeps its transaction', () => {
-  assert.deepEqual(parseRequest('lot', Buffer.from('L42')), { transaction: null, fields: { lot: 'L42' } });
+  assert.deepEqual(parseRequest('lot', Buffer.from('L42')), {
+    transaction: null,
+    request: { kind: 'lot', lot: 'L42' },
+    actor: { by: 'mqtt', why: null },
+  });
   const { transaction, problem } = parseRequest('lot', Buffer.from('{"transaction":5,"lot":[]}'));
   assert.deepEqual([transaction, problem.includes('lot')], [5, true]);
 });

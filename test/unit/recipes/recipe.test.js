@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { train } from '#dist/inspection/training/train.js';
-import { parseRecipe, readRecipe, writeRecipe } from '#dist/recipes/recipe.js';
+import { createRecipe, parseRecipe, readRecipe, writeRecipe } from '#dist/recipes/recipe.js';
 import { recipePath } from '#dist/recipes/store.js';
 import { frameSet, surface } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
@@ -15,8 +15,8 @@ const text = written.bytes.toString();
 test('a recipe comes back whole, and the same frames give the same hash', async () => {
   const read = await readRecipe(path);
   assert.deepEqual(
-    [read.name, read.hash, JSON.stringify(read.model)],
-    ['linen', written.hash, JSON.stringify(model)],
+    [read.name, read.hash, read.model],
+    ['linen', written.hash, JSON.parse(JSON.stringify(model))],
   );
   assert.equal((await writeRecipe(path, (await train(frameSet(10, surface))).model)).hash, written.hash);
 });
@@ -30,7 +30,18 @@ test('a recipe that is cut short, changed or from a later release is refused', (
   const parse = (changed) => () => parseRecipe('linen', Buffer.from(changed));
   assert.throws(parse(text.slice(0, 500)), /linen is damaged/);
   assert.throws(parse(text.replace('"threshold":', '"threshold":9')), /checksum does not match/);
-  assert.throws(parse(text.replace('"version":1', '"version":99')), /format 99.*Upgrade/);
+  assert.throws(parse(text.replace(/"version":\d+/, '"version":99')), /format 99.*Upgrade/);
+});
+
+test('a model that does not suit the schema is refused, though its checksum fits', () => {
+  const changes = [{ threshold: null }, { layers: [] }, { rules: {} }, { unknown: 1 }, { method: 'other' }];
+  // The last has the channels of another method.
+  for (const change of [...changes, { method: 'anisotropy' }])
+    assert.throws(
+      () => createRecipe('linen', { ...model, ...change }),
+      /linen is damaged/,
+      JSON.stringify(change),
+    );
 });
 
 test('a name cannot lead out of the recipes folder', () => {

@@ -1,12 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import {
-  MATERIALS,
-  paintCrack,
-  paintSpot,
-  paintStain,
-  renderSurface,
-} from '#dist/simulator/surfaces.js';
+import { MATERIALS, paintCrack, paintSpot, paintStain, renderSurface } from '#dist/simulator/surfaces.js';
 
 const size = { width: 201, height: 151 };
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

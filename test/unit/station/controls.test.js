@@ -3,22 +3,19 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pino } from 'pino';
-import { writeRecipe } from '#dist/recipes/recipe.js';
 import { Controls } from '#dist/station/controls.js';
 import { Status } from '#dist/station/status.js';
+import { writeRecipes } from '../../support/recipes.js';
 import { scratchFolder } from '../../support/scratch.js';
 
-const ORIGIN = { by: 'shift lead', why: 'new order' };
+const ACTOR = { by: 'shift lead', why: 'new order' };
 
 /** `boot` starts a station on the same folders again, with the recipe that its configuration names. */
 async function site() {
   const folder = scratchFolder();
   const config = { data_dir: folder, recipes_dir: join(folder, 'recipes') };
   mkdirSync(config.recipes_dir);
-  const recipes = {};
-  for (const name of ['oak', 'ash', 'elm', 'unusable', '../outside']) {
-    recipes[name] = await writeRecipe(join(config.recipes_dir, `${name}.recipe`), { name });
-  }
+  const recipes = await writeRecipes(config.recipes_dir, ['oak', 'ash', 'elm', 'unusable', '../outside']);
   writeFileSync(join(config.recipes_dir, 'damaged.recipe'), '{');
   const events = [];
   async function boot(name = 'oak') {
@@ -40,15 +37,15 @@ test('recipe, lot and pause are recorded with who and why, and outlast a restart
   const { boot, events, recipes } = await site();
   const controls = await boot();
   await Promise.all([
-    controls.changeRecipe('ash', ORIGIN),
-    controls.setLot('007', ORIGIN),
-    controls.setPaused(true, ORIGIN),
+    controls.changeRecipe('ash', ACTOR),
+    controls.setLot('007', ACTOR),
+    controls.setPaused(true, ACTOR),
   ]);
-  await controls.setLot('007', ORIGIN);
+  await controls.setLot('007', ACTOR);
   const { ash, oak } = recipes;
   assert.deepEqual(events, [
-    ['lot', { lot: '007', previous: null, ...ORIGIN }],
-    ['pause', ORIGIN],
+    ['lot', { lot: '007', previous: null, ...ACTOR }],
+    ['pause', ACTOR],
     [
       'recipe',
       {
@@ -57,7 +54,7 @@ test('recipe, lot and pause are recorded with who and why, and outlast a restart
         previous: 'oak',
         previous_hash: oak.hash,
         error: null,
-        ...ORIGIN,
+        ...ACTOR,
       },
     ],
   ]);
@@ -70,7 +67,7 @@ test('recipe, lot and pause are recorded with who and why, and outlast a restart
 
 test('an edit of the configuration overrules an older request, for good', async () => {
   const { boot } = await site();
-  await (await boot()).changeRecipe('ash', ORIGIN);
+  await (await boot()).changeRecipe('ash', ACTOR);
   assert.equal((await boot('elm')).recipe.name, 'elm');
   assert.equal((await boot('oak')).recipe.name, 'oak');
 });
@@ -78,7 +75,7 @@ test('an edit of the configuration overrules an older request, for good', async 
 test('of changes that overlap, the last one holds', async () => {
   const { boot } = await site();
   const controls = await boot();
-  await Promise.allSettled(['ash', 'absent', 'elm'].map((name) => controls.changeRecipe(name, ORIGIN)));
+  await Promise.allSettled(['ash', 'absent', 'elm'].map((name) => controls.changeRecipe(name, ACTOR)));
   assert.deepEqual(
     [controls.recipe.name, controls.loading, (await boot()).recipe.name],
     ['elm', undefined, 'elm'],
@@ -92,15 +89,15 @@ for (const [name, cause] of [
   ...['../outside', 'x/../oak', '..\\outside', '/oak', 'oak\0'].map((path) => [path, /no recipe name/]),
 ]) {
   test(`a change to ${JSON.stringify(name)} fails and leaves no recipe, also after a restart`, async () => {
-    const { boot } = await site();
+    const { boot, recipes } = await site();
     const controls = await boot();
-    await assert.rejects(controls.changeRecipe(name, ORIGIN), cause);
+    await assert.rejects(controls.changeRecipe(name, ACTOR), cause);
     const restarted = await boot();
     for (const { recipe, shown } of [controls, restarted]) {
       assert.deepEqual([recipe.model, shown().state, shown().reason], [undefined, 'fault', 'no_recipe']);
     }
-    await restarted.changeRecipe('oak', ORIGIN);
-    assert.deepEqual([restarted.recipe.model, restarted.shown().reason], [{ name: 'oak' }, null]);
+    await restarted.changeRecipe('oak', ACTOR);
+    assert.deepEqual([restarted.recipe, restarted.shown().reason], [recipes.oak, null]);
   });
 }
 
@@ -112,6 +109,6 @@ test('unreadable settings bring no recipe back, and settings that cannot be kept
   const blocked = await site();
   const controls = await blocked.boot();
   mkdirSync(blocked.settingsPath);
-  await assert.rejects(controls.changeRecipe('ash', ORIGIN), /cannot be kept/);
+  await assert.rejects(controls.changeRecipe('ash', ACTOR), /cannot be kept/);
   assert.deepEqual([controls.recipe.model, controls.shown().warnings], [undefined, ['settings_not_kept']]);
 });

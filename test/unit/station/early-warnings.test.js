@@ -10,13 +10,13 @@ const granite = (seed, options) => surface(seed, { material: 'granite', ...optio
 const { model } = await train(frameSet(60, granite), { falseRejectRate: 0.001 });
 const inspector = new Inspector(model);
 
-function watch(make, { deadlineShare = 0.1, change = (inspection) => inspection } = {}) {
+function watch(make, { deadlineFraction = 0.1, change = (inspection) => inspection } = {}) {
   const [warnings, verdicts] = [new Set(), new Set()];
   const early = new EarlyWarnings((warning) => warnings.add(warning));
   for (let seed = 100; seed < 130; seed++) {
     const inspection = change(inspector.inspect(make(seed)));
     verdicts.add(inspection.verdict);
-    early.observe(model, inspection, deadlineShare);
+    early.observe(model, inspection, deadlineFraction);
   }
   return [[...verdicts].join(), ...warnings];
 }
@@ -45,7 +45,7 @@ test('so is a lens that goes soft', () => {
 test('so are scores that creep towards the threshold, and a tight deadline', () => {
   const change = (inspection) => ({ ...inspection, score: 0.95 * model.threshold });
   assert.deepEqual(watch(granite, { change }), ['pass', 'score_drift']);
-  assert.deepEqual(watch(granite, { deadlineShare: 0.7 }), ['pass', 'deadline_margin']);
+  assert.deepEqual(watch(granite, { deadlineFraction: 0.7 }), ['pass', 'deadline_margin']);
 });
 
 test('a run of rejects is warned of, and single ones are not', () => {

@@ -3,9 +3,9 @@ import uPlot from 'uplot';
 import type { Live } from '../../api.js';
 
 const HEIGHT_PX = 150;
-const LEAST_SPAN_S = 20;
+const MIN_SPAN_S = 20;
 /** A glaring defect would flatten everything near the threshold. */
-const TOP_SHARE = 2;
+const MAX_RATIO = 2;
 const AXIS = { stroke: '#5b6676', grid: { stroke: '#e6e9ee', width: 1 }, ticks: { show: false } };
 
 const OPTIONS: Omit<uPlot.Options, 'width'> = {
@@ -13,8 +13,8 @@ const OPTIONS: Omit<uPlot.Options, 'width'> = {
   legend: { show: false },
   cursor: { show: false },
   scales: {
-    x: { range: (_, first, last) => [Math.min(first, last - LEAST_SPAN_S), last] },
-    y: { range: [0, 1.05 * TOP_SHARE] },
+    x: { range: (_, first, last) => [Math.min(first, last - MIN_SPAN_S), last] },
+    y: { range: [0, 1.05 * MAX_RATIO] },
   },
   axes: [
     {
@@ -23,7 +23,7 @@ const OPTIONS: Omit<uPlot.Options, 'width'> = {
       space: 110,
       values: (_, times) => times.map((s) => new Date(1000 * s).toTimeString().slice(0, 8)),
     },
-    { ...AXIS, size: 76, splits: [0, 1, TOP_SHARE], values: ['0', 'threshold', `${TOP_SHARE} × or more`] },
+    { ...AXIS, size: 76, splits: [0, 1, MAX_RATIO], values: ['0', 'threshold', `${MAX_RATIO} × or more`] },
   ],
   series: [
     {},
@@ -48,8 +48,8 @@ export function Trend({ trend }: Pick<Live, 'trend'>) {
   useEffect(() => {
     const nowS = Date.now() / 1000;
     chart.current?.setData([
-      trend.map(([ageMs]) => nowS - ageMs / 1000),
-      trend.map(([, share]) => (share === null ? null : Math.min(share, TOP_SHARE))),
+      trend.map(({ ageMs }) => nowS - ageMs / 1000),
+      trend.map(({ ratio }) => (ratio === null ? null : Math.min(ratio, MAX_RATIO))),
       trend.map(() => 1),
     ]);
   }, [trend]);

@@ -6,11 +6,11 @@ import { inWords, reasonOf, rounded } from '../words.js';
 const FRESH_MS = 3000;
 
 function describe(live: Live | null) {
-  if (!live) return { look: 'none', sign: '?', word: 'No connection', lines: ['No verdict is known.'] };
+  if (!live) return { style: 'none', sign: '?', word: 'No connection', lines: ['No verdict is known.'] };
   const { state, reason, detail, part } = live;
   if (state !== 'ready' || !part) {
     return {
-      look: state === 'fault' ? 'error' : 'none',
+      style: state === 'fault' ? 'error' : 'none',
       sign: state === 'fault' ? SIGNS.error : '–',
       word: state === 'ready' ? 'Waiting' : state,
       lines: [
@@ -22,7 +22,7 @@ function describe(live: Live | null) {
   }
   const fresh = part.age_ms < FRESH_MS;
   return {
-    look: fresh ? part.verdict : 'none',
+    style: fresh ? part.verdict : 'none',
     sign: SIGNS[part.verdict],
     word: part.verdict,
     lines: [
@@ -33,9 +33,9 @@ function describe(live: Live | null) {
 }
 
 export function VerdictPanel({ live }: { live: Live | null }) {
-  const { look, sign, word, lines } = describe(live);
+  const { style, sign, word, lines } = describe(live);
   return (
-    <section class={`verdict ${look}`} aria-label="Verdict">
+    <section class={`verdict ${style}`} aria-label="Verdict">
       <strong>
         <span>{sign}</span> {word}
       </strong>

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { PartKey, Proposal } from '../../api.js';
+import type { Position, Proposal } from '../../api.js';
 import { post, useTask } from '../client.js';
 import { MARK_NAMES, PartDialog, partPath } from '../review/part-dialog.js';
 import { Dialog } from '../widgets/dialog.js';
@@ -16,7 +16,7 @@ interface ProposalProps {
 /** What a change would do to the kept frames, and the signature that makes it take effect. */
 export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps) {
   const { id, recipe, summary, checked, changes, known_defects, lost_defects } = proposal;
-  const [opened, setOpened] = useState<PartKey>();
+  const [opened, setOpened] = useState<Position>();
   const task = useTask();
   const activate = ({ by, why, override }: Fields) =>
     task.run(() => post('activate', { id, by, why, override: override === 'on' }).then(onActivated));

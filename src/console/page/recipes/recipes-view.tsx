@@ -97,7 +97,8 @@ export function RecipesView({ live }: { live: Live }) {
   const propose = (change: Change) => task.run(() => post<Proposal>('propose', change).then(setProposal));
   // One step, unless that would lose a known defect or nobody has signed on this device yet.
   const goBack = async () => {
-    const [back, by] = [await post<Proposal>('propose', { kind: 'back' }), operatorName()];
+    const back = await post<Proposal>('propose', { kind: 'back' });
+    const by = operatorName();
     if (back.lost_defects > 0 || !by) setProposal(back);
     else await post('activate', { id: back.id, by, why: 'Going back', override: false }).then(activated);
   };

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Defect } from '../../../inspection/result.js';
-import type { PartDetail, PartKey } from '../../api.js';
+import type { Defect } from '../../../contract/verdict.js';
+import type { PartDetail, Position } from '../../api.js';
 import { post, useFetched, useTask } from '../client.js';
 import { Dialog } from '../widgets/dialog.js';
 import { Facts, VerdictTag } from '../widgets/facts.js';
@@ -10,7 +10,7 @@ import { inWords, nameOf, reasonOf, rounded, timeOf } from '../words.js';
 
 export const MARK_NAMES = { good: 'False reject', defect: 'True defect' };
 
-export const partPath = ({ boot_id, seq }: PartKey) => `parts/${boot_id}-${seq}`;
+export const partPath = ({ boot_id, seq }: Position) => `parts/${boot_id}-${seq}`;
 
 function sizeOf({ width, height, width_mm, height_mm }: Defect): string {
   return width_mm && height_mm
@@ -51,7 +51,7 @@ function Marking({ part, onMarked }: { part: PartDetail; onMarked: () => void })
   );
 }
 
-export function PartDialog(props: { part: PartKey; onClose: () => void; onMarked?: () => void }) {
+export function PartDialog(props: { part: Position; onClose: () => void; onMarked?: () => void }) {
   const [revision, setRevision] = useState(0);
   const { answer: part, problem } = useFetched<PartDetail>(partPath(props.part), revision);
   const marked = () => {

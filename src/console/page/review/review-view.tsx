@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Gallery, Live, PartKey, RecipeList } from '../../api.js';
+import type { Gallery, Live, Position, RecipeList } from '../../api.js';
 import { useFetched } from '../client.js';
 import { VerdictTag } from '../widgets/facts.js';
 import { Field, Form, Problem, type Fields } from '../widgets/forms.js';
@@ -61,7 +61,7 @@ export function ReviewView({ live }: { live: Live }) {
   // Where each of the pages so far began.
   const [starts, setStarts] = useState<string[]>([]);
   const [revision, setRevision] = useState(0);
-  const [opened, setOpened] = useState<PartKey>();
+  const [opened, setOpened] = useState<Position>();
   const before = starts.length > 0 ? `&before=${starts[starts.length - 1]}` : '';
   const { answer, problem } = useFetched<Gallery>(`parts?${query}${before}`, revision);
   const next = answer?.next;

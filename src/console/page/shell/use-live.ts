@@ -13,7 +13,8 @@ export function useLive(): Live | null | undefined {
   const [live, setLive] = useState<Live | null>();
   useEffect(() => {
     const poll = async () => {
-      const [startMs, patience] = [Date.now(), AbortSignal.timeout(PATIENCE_MS)];
+      const startMs = Date.now();
+      const patience = AbortSignal.timeout(PATIENCE_MS);
       const answer = document.hidden ? null : await get<Live>('live', patience).catch(() => null);
       // An answer that waited for a sleeping tablet is old.
       setLive(Date.now() - startMs > PATIENCE_MS ? null : answer);

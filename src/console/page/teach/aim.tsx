@@ -9,14 +9,15 @@ export function Aim({ exposure }: { exposure: Exposure | null }) {
   if (!exposure) return <p class="notice warning">The camera gives no picture.</p>;
   const { brightness, clipped, sharpness, histogram, advice } = exposure;
   best.current = Math.max(best.current, sharpness);
-  const [share, tallest] = [sharpness / best.current || 0, Math.max(...histogram)];
+  const ratio = sharpness / best.current || 0;
+  const tallest = Math.max(...histogram);
   return (
     <>
       <p>
         Put good material in view. Turn the focus through its range, then back to where the bar is longest.
       </p>
-      <Field label={`Sharpness: ${percent(share)} of the best so far`}>
-        <progress value={share} />
+      <Field label={`Sharpness: ${percent(ratio)} of the best so far`}>
+        <progress value={ratio} />
       </Field>
       <Field label="Grey levels, black to white">
         <svg class="histogram" viewBox={`0 0 ${histogram.length} 1`} preserveAspectRatio="none">

@@ -1,10 +1,9 @@
 import type { TargetedPointerEvent } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Box } from '../../../imaging/frame.js';
-import type { FrameSize } from '../../../inspection/model.js';
+import type { Box, FrameSize } from '../../../imaging/frame.js';
 
 /** Anything smaller is a slip of the finger. */
-const LEAST_SIDE_PX = 32;
+const MIN_SIDE_PX = 32;
 
 type Point = [x: number, y: number];
 
@@ -16,19 +15,12 @@ const between = ([x1, y1]: Point, [x2, y2]: Point): Box => ({
 });
 
 /** Shows the inspected rectangles over a frame and, with `onDrawn`, lets a finger or mouse add one. */
-export function AreaLayer({
-  size,
-  boxes,
-  onDrawn,
-}: {
-  size: FrameSize;
-  boxes: Box[];
-  onDrawn?: (box: Box) => void;
-}) {
+export function AreaLayer(props: { size: FrameSize; boxes: Box[]; onDrawn?: (box: Box) => void }) {
+  const { size, boxes, onDrawn } = props;
   const [drag, setDrag] = useState<[Point, Point]>();
   const pointOf = ({ currentTarget, clientX, clientY }: TargetedPointerEvent<SVGSVGElement>): Point => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
-    const toPx = (share: number, sizePx: number) => Math.round(Math.min(Math.max(share, 0), 1) * sizePx);
+    const toPx = (ratio: number, sizePx: number) => Math.round(Math.min(Math.max(ratio, 0), 1) * sizePx);
     return [toPx((clientX - left) / width, size.width), toPx((clientY - top) / height, size.height)];
   };
   return (
@@ -42,7 +34,7 @@ export function AreaLayer({
       onPointerMove={(event) => drag && setDrag([drag[0], pointOf(event)])}
       onPointerUp={(event) => {
         const box = drag && between(drag[0], pointOf(event));
-        if (box && Math.min(box.width, box.height) >= LEAST_SIDE_PX) onDrawn?.(box);
+        if (box && Math.min(box.width, box.height) >= MIN_SIDE_PX) onDrawn?.(box);
         setDrag(undefined);
       }}
     >

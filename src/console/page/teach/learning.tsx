@@ -2,8 +2,9 @@ import { useState } from 'preact/hooks';
 import type { Live, Proposal, Taught, Teaching } from '../../api.js';
 import { post, type Task } from '../client.js';
 import { ProposalDialog } from '../recipes/proposal-dialog.js';
-import { Field, Form, Progress } from '../widgets/forms.js';
+import { Field, Form, Progress, type Fields } from '../widgets/forms.js';
 import { counted, percent, rounded } from '../words.js';
+import { MethodFields } from './method.js';
 
 function Outcome({ taught, task }: { taught: Taught; task: Task }) {
   const [proposal, setProposal] = useState<Proposal>();
@@ -43,29 +44,30 @@ function Outcome({ taught, task }: { taught: Taught; task: Task }) {
 
 export function Learning({ mode, teaching, task }: { mode: Live['mode']; teaching: Teaching; task: Task }) {
   const { training, taught, frames } = teaching;
-  if (training) return <Progress label={training.stage} {...training} />;
   const hourly = mode === 'continuous';
-  const learn = (aim: number) => post('teaching/train', hourly ? { per_hour: aim } : { rate: aim / 100 });
+  const learn = ({ aim, method, ...options }: Fields) => {
+    const methodOptions = Object.fromEntries(Object.entries(options).filter(([, text]) => text));
+    const target = hourly ? { per_hour: Number(aim) } : { rate: Number(aim) / 100 };
+    task.run(() => post('teaching/train', { ...target, method, methodOptions }));
+  };
+  const lastAim =
+    taught && Number((hourly ? taught.false_rejects_per_hour : 100 * taught.rate).toPrecision(3));
+  // The form stays while it learns, and so keeps the choice of method.
   return (
     <>
       <p>Learns from {counted(frames.good, 'good frame')}. A lower aim misses more of the faint defects.</p>
-      <Form class="row" onSend={({ aim }) => task.run(() => learn(Number(aim)))}>
-        <Field label={hourly ? 'False rejects an hour' : 'False rejects, % of good parts'}>
-          <input
-            name="aim"
-            type="number"
-            required
-            step="any"
-            min={0.001}
-            defaultValue={
-              taught ? Number((hourly ? taught.false_rejects_per_hour : 100 * taught.rate).toPrecision(3)) : 1
-            }
-          />
-        </Field>
-        <button class={taught ? '' : 'primary'} disabled={task.busy}>
-          {taught ? 'Learn again' : 'Learn'}
-        </button>
+      <Form onSend={learn}>
+        <MethodFields />
+        <div class="row">
+          <Field label={hourly ? 'False rejects an hour' : 'False rejects, % of good parts'}>
+            <input name="aim" type="number" required step="any" min={0.001} defaultValue={lastAim ?? 1} />
+          </Field>
+          <button class={taught ? '' : 'primary'} disabled={task.busy || training !== null}>
+            {taught ? 'Learn again' : 'Learn'}
+          </button>
+        </div>
       </Form>
+      {training && <Progress label={training.stage} {...training} />}
       {taught && <Outcome taught={taught} task={task} />}
     </>
   );

@@ -35,7 +35,7 @@ export function Result({ taught, onDrop }: { taught: Taught; onDrop: (frames: st
         </button>
       </div>
       <div class="gallery small">
-        {taught.unusual.map(({ name, suspicion, share }) => (
+        {taught.unusual.map(({ name, suspicion, ratio }) => (
           <button
             class="tile"
             disabled={suspicion !== null}
@@ -46,12 +46,12 @@ export function Result({ taught, onDrop }: { taught: Taught; onDrop: (frames: st
             {suspicion ? (
               <strong>Left out: {inWords(suspicion).toLowerCase()}</strong>
             ) : (
-              <span>{chosen.includes(name) ? '✕ To be dropped' : `${percent(share ?? 0)} of threshold`}</span>
+              <span>{chosen.includes(name) ? '✕ To be dropped' : `${percent(ratio ?? 0)} of threshold`}</span>
             )}
           </button>
         ))}
       </div>
-      <h2>Learnt filters, from fine to coarse</h2>
+      {taught.filters.length > 0 && <h2>Learnt filters, from fine to coarse</h2>}
       <div class="banks">
         {taught.filters.map((bank) => (
           <div>

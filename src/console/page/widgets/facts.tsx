@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import type { Verdict } from '../../../inspection/result.js';
+import type { Verdict } from '../../../contract/verdict.js';
 import { inWords } from '../words.js';
 
 export const SIGNS: Record<Verdict, string> = { pass: '✓', reject: '✕', error: '!' };

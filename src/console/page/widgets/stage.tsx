@@ -1,10 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { CLEAR_SHARE, COLOURS, HOT_SHARE } from '../../../imaging/heat.js';
+import { CLEAR_RATIO, COLOURS, HOT_RATIO, rgb } from '../../../imaging/heat.js';
 import type { Picture } from '../../api.js';
 import { percent } from '../words.js';
-
-const rgb = (colour: number[]) => `rgb(${colour.join(' ')})`;
 
 interface StageProps {
   picture: Picture | null | undefined;
@@ -41,12 +39,12 @@ export function Stage({ picture, absent, bare, children }: StageProps) {
 }
 
 function HeatLegend() {
-  const threshold = percent((1 - CLEAR_SHARE) / (HOT_SHARE - CLEAR_SHARE));
+  const threshold = percent((1 - CLEAR_RATIO) / (HOT_RATIO - CLEAR_RATIO));
   const scale = `linear-gradient(90deg, transparent, ${rgb(COLOURS.warm)} ${threshold}, ${rgb(COLOURS.hot)})`;
   return (
     <div class="legend">
       <span>
-        Good <i class="scale" style={{ backgroundImage: scale }} /> {HOT_SHARE} × threshold
+        Good <i class="scale" style={{ backgroundImage: scale }} /> {HOT_RATIO} × threshold
       </span>
       <span>
         <i style={{ border: `2px solid ${rgb(COLOURS.outline)}` }} /> Defect

@@ -1,74 +1,58 @@
-import type { Channel, Density, FourierOperator } from '../../plan.js';
-import { resample } from '../../statistics/centres.js';
-import { fitGaussian, logVolume, whiten } from '../../statistics/gaussian.js';
+import { z } from 'zod';
+import { fromScore } from '../../fusion.js';
+import { channelSchema, fourierOperator, projectionSchema } from '../../plan.js';
 import type { Detector } from '../detector.js';
+import { fourierLearner, WINDOW_PX } from './fit.js';
 
-const WINDOW_PX = 16;
-const ORIENTATIONS = 4;
-/** Where each frequency band ends, in cycles a window: about an octave each. */
-const BAND_ENDS = [1.5, 2.5, 4.5, 8.5];
-const BANDS = BAND_ENDS.length;
-const PARZEN_WINDOWS = 128;
+const px = z.coerce.number().int().min(1);
+const deviations = z.coerce.number<string>().min(1).max(1e6);
+const step = px.refine((stepPx) => WINDOW_PX % stepPx === 0, `it must divide the window of ${WINDOW_PX}`);
+const sigmas = z
+  .string()
+  .transform((text) => text.split(','))
+  .pipe(z.tuple([deviations, deviations], 'expected high,low'))
+  .refine(([high, low]) => low <= high, 'expected high,low, the second no larger than the first');
 
-function fourierOperator(): FourierOperator {
-  const half = WINDOW_PX / 2;
-  const sectors = Array.from({ length: WINDOW_PX * (half + 1) }, (_, index) => {
-    const [u, row] = [index % (half + 1), Math.floor(index / (half + 1))];
-    const v = row > half ? row - WINDOW_PX : row;
-    const band = BAND_ENDS.findIndex((end) => Math.hypot(u, v) < end);
-    // In the first and last columns, the lower half repeats the upper.
-    if (index === 0 || band < 0 || (u % half === 0 && v < 0)) return -1;
-    const orientation =
-      (Math.round((Math.atan2(v, u) * ORIENTATIONS) / Math.PI) + ORIENTATIONS) % ORIENTATIONS;
-    return orientation * BANDS + band;
-  });
-  return { kind: 'fourier', sectors };
-}
+const options = z.strictObject({
+  windowPx: px
+    .pipe(z.literal(WINDOW_PX))
+    .optional()
+    .meta({ flag: '--window <px>', description: 'always 16' }),
+  stepPx: step.default(4).meta({ flag: '--step <px>', description: 'distance between windows (default: 4)' }),
+  density: z
+    .enum(['gaussian', 'parzen'])
+    .optional()
+    .meta({ flag: '--density <kind>', description: 'gaussian (default) or parzen' }),
+  sigmas: sigmas.optional().meta({
+    flag: '--sigmas <high,low>',
+    description: "the paper's two thresholds, in deviations",
+    setsThreshold: true,
+  }),
+});
 
-function fitDensity(features: Float32Array, orientation: number, parzen: boolean): Density {
-  const points = features.filter((_, i) => Math.floor(i / BANDS) % ORIENTATIONS === orientation);
-  const gaussian = fitGaussian(points, BANDS);
-  if (!parzen) return { ...gaussian, offset: logVolume(gaussian) };
-  // Silverman's rule for the windows' width.
-  const width = (4 / (BANDS + 2) / PARZEN_WINDOWS) ** (1 / (BANDS + 4));
-  const kernel = { ...gaussian, whitening: gaussian.whitening.map((weight) => weight / width) };
-  return {
-    ...kernel,
-    parzen,
-    centres: [...whiten(resample(points, BANDS, PARZEN_WINDOWS), kernel)],
-    offset: logVolume(kernel),
-  };
-}
+const channel = channelSchema.extend({ operator: fourierOperator, projection: projectionSchema });
+
+/** The score counts deviations above the mean on good material. */
+const scale = (mean: number, deviation: number) => ({
+  knee: mean + deviation,
+  kneeScore: 1,
+  slope: 1 / deviation,
+});
 
 /** Conditional texture anisotropy: a crack makes the texture unlikely in one orientation and not in the others. */
-export const anisotropy: Detector = {
+export const anisotropy: Detector<typeof options> = {
+  options,
+  recipeShape: { channels: z.tuple([channel]) },
   colour: false,
   gapPx: 0,
-  leastSidePx: () => 2 * WINDOW_PX,
-  design({ stepPx = 4, density = 'gaussian' }) {
-    if (WINDOW_PX % stepPx !== 0)
-      throw new Error(`The step of anisotropy must divide its window of ${WINDOW_PX}; ${stepPx} does not.`);
-    const channel: Channel = { operator: fourierOperator(), level: 0, windowPx: WINDOW_PX, stepPx };
-    const fitClass = (features: Float32Array) =>
-      Array.from({ length: ORIENTATIONS }, (_, j) => fitDensity(features, j, density === 'parzen'));
-    return {
-      channels: [
-        {
-          channel,
-          fit: ({ byClass }) => ({
-            ...channel,
-            projection: { kind: 'logRatio', classes: byClass.map(fitClass) },
-          }),
-        },
-      ],
-      // Deviations above the mean on good material.
-      layers: [
-        {
-          grid: 0,
-          feature: 0,
-          scale: (mean, deviation) => ({ knee: mean + deviation, kneeScore: 1, slope: 1 / deviation }),
-        },
-      ],
-    };
+  minSidePx: () => 2 * WINDOW_PX,
+  design: ({ stepPx, density, sigmas }) => ({
+    channels: [fourierLearner(stepPx, density === 'parzen')],
+    layers: [{ grid: 0, feature: 0, scale }],
+    thresholds: sigmas && { high: sigmas[0], low: sigmas[1] },
+  }),
+  profile(score, { layers }) {
+    const logRatio = fromScore(score, layers[0]);
+    return { log_ratio: logRatio, cta: -Math.expm1(-logRatio) };
   },
 };

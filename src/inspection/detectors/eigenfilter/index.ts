@@ -1,61 +1,62 @@
-import type { Channel, FilterOperator, Operator } from '../../plan.js';
+import { z } from 'zod';
+import {
+  channelSchema,
+  filterOperator,
+  projectionSchema,
+  statisticsOperator,
+  type Channel,
+} from '../../plan.js';
 import { fitGaussian } from '../../statistics/gaussian.js';
-import type { Detector } from '../detector.js';
+import type { Detector, Examples } from '../detector.js';
+import { LAWS_FILTERS } from './laws.js';
 
 /** How many features each set has: the chi-square distribution's degrees of freedom. */
-export const FEATURE_SETS = { eigenfilters: 9, laws: 9, cooccurrence: 8, moments: 4 };
-export type FeatureSet = keyof typeof FEATURE_SETS;
+const FEATURE_COUNTS = { eigenfilters: 9, laws: 9, cooccurrence: 8, moments: 4 };
+const px = z.coerce.number().int().min(1).max(512);
 
-/** Laws' 3x3 masks: the outer products of level, edge and spot. */
-function lawsFilters(): FilterOperator {
-  const [level, edge, spot] = [
-    [1, 2, 1],
-    [-1, 0, 1],
-    [-1, 2, -1],
-  ];
-  const taps = (count: number, pairs: number[][][]) =>
-    pairs.flatMap(([down, across]) => down.flatMap((a) => across.map((b) => (a * b) / 8)).slice(0, count));
-  return {
-    kind: 'filters',
-    symmetric: taps(5, [
-      [level, level],
-      [level, spot],
-      [spot, level],
-      [edge, edge],
-      [spot, spot],
-    ]),
-    antisymmetric: taps(4, [
-      [level, edge],
-      [edge, level],
-      [spot, edge],
-      [edge, spot],
-    ]),
-  };
-}
+const options = z.strictObject({
+  features: z
+    .enum(['eigenfilters', 'laws', 'cooccurrence', 'moments'])
+    .default('eigenfilters')
+    .meta({ flag: '--features <set>', description: 'eigenfilters (default), laws, cooccurrence or moments' }),
+  windowPx: px
+    .min(2)
+    .default(32)
+    .meta({ flag: '--window <px>', description: 'side of a window (default: 32)' }),
+  stepPx: px.optional().meta({ flag: '--step <px>', description: 'distance between windows (default: 4)' }),
+  windowTail: z.coerce.number().min(1e-300).max(0.5).optional().meta({
+    flag: '--window-tail <p>',
+    description: "the paper's chi-square tail for each window",
+    setsThreshold: true,
+  }),
+});
+
+const operator = z.union([filterOperator, statisticsOperator]);
 
 /** Unser and Ade: local features over a sliding window, one Gaussian, the squared Mahalanobis distance. */
-export const eigenfilter: Detector = {
+export const eigenfilter: Detector<typeof options> = {
+  options,
+  recipeShape: { channels: z.tuple([channelSchema.extend({ operator, projection: projectionSchema })]) },
   colour: false,
   gapPx: 0,
-  leastSidePx: ({ windowPx = 32 }) => windowPx + 2,
-  async design({ features = 'eigenfilters', windowPx = 32, stepPx = Math.min(4, windowPx) }, eigenfiltersAt) {
+  minSidePx: ({ windowPx }) => windowPx + 2,
+  async design({ features, windowPx, stepPx = Math.min(4, windowPx), windowTail }, learnFilters) {
     if (stepPx > windowPx)
       throw new Error(`A step of ${stepPx} would leave gaps between windows of ${windowPx}.`);
-    let operator: Operator;
-    if (features === 'eigenfilters') [operator] = await eigenfiltersAt([0]);
-    else operator = features === 'laws' ? lawsFilters() : { kind: features };
-    const channel: Channel = { operator, level: 0, windowPx, stepPx };
+    const channel: Channel = { operator: LAWS_FILTERS, level: 0, windowPx, stepPx };
+    if (features === 'eigenfilters') [channel.operator] = await learnFilters([0]);
+    else if (features !== 'laws') channel.operator = { kind: features };
+    const fit = ({ all, dimensions }: Examples): Channel => ({
+      ...channel,
+      projection: { kind: 'squaredDistance', classes: [[fitGaussian(all, dimensions)]] },
+    });
+    // Loaded here, so that reading a recipe does not load jstat.
+    const { chiSquareThreshold } = await import('./chi-square.js');
+    const threshold = windowTail && chiSquareThreshold(windowTail, FEATURE_COUNTS[features]);
     return {
-      channels: [
-        {
-          channel,
-          fit: ({ all, dimensions }) => ({
-            ...channel,
-            projection: { kind: 'squaredDistance', classes: [[fitGaussian(all, dimensions)]] },
-          }),
-        },
-      ],
+      channels: [{ channel, fit }],
       layers: [{ grid: 0, feature: 0, scale: () => ({ knee: 1, kneeScore: 1, slope: 1 }) }],
+      thresholds: threshold ? { high: threshold, low: threshold } : undefined,
     };
   },
 };

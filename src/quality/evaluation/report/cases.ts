@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import sharp from 'sharp';
+import { dataUrl } from '../../../imaging/files/preview.js';
 import { readImage } from '../../../imaging/files/read.js';
 import type { Frame } from '../../../imaging/frame.js';
 import { drawOverlay } from '../../../imaging/overlay.js';
@@ -27,12 +28,12 @@ export function outlineTruth({ pixels }: Frame, { width, height, defective }: Ma
   }
 }
 
-async function dataUrl({ width, height, channels, pixels }: Frame, sidePx: number): Promise<string> {
+async function jpegUrl({ width, height, channels, pixels }: Frame, sidePx: number): Promise<string> {
   const bytes = await sharp(pixels, { raw: { width, height, channels } })
     .resize(sidePx, sidePx, { fit: 'inside', withoutEnlargement: true })
     .jpeg({ quality: 85, chromaSubsampling: '4:4:4' })
     .toBuffer();
-  return `data:image/jpeg;base64,${bytes.toString('base64')}`;
+  return dataUrl('jpeg', bytes);
 }
 
 async function illustrate(image: ScoredImage, inspector: Inspector, bits?: number) {
@@ -54,12 +55,12 @@ async function illustrate(image: ScoredImage, inspector: Inspector, bits?: numbe
     score: image.score === null ? 'none' : formatScore(image.score),
     reason: ['ok', 'defect'].includes(image.reason) ? '' : image.reason.replaceAll('_', ' '),
     strip,
-    picture: await dataUrl(drawOverlay(frame, { ...inspection, map: null, defects: [] }), sidePx),
-    heatMap: await dataUrl(overlay, sidePx),
+    picture: await jpegUrl(drawOverlay(frame, { ...inspection, map: null, defects: [] }), sidePx),
+    heatMap: await jpegUrl(overlay, sidePx),
   };
 }
 
-/** Inspects the few images worth a look again, so that the evaluation need keep no maps. */
+/** Inspects the few images that are shown again, so that the evaluation need keep no maps. */
 export async function galleries(images: ScoredImage[], inspector: Inspector, bits?: number) {
   const readable = images.filter((image) => image.reason !== 'unreadable');
   const worstFirst = (defective: boolean) =>

@@ -1,4 +1,4 @@
-import { COLOURS } from '../../../imaging/heat.js';
+import { COLOURS, rgb } from '../../../imaging/heat.js';
 import { TRUTH_COLOUR } from './cases.js';
 import { DEFECTIVE_COLOUR, GOOD_COLOUR } from './charts.js';
 
@@ -74,11 +74,11 @@ export const PAGE = `<!doctype html>
 {{#galleries}}
 <h2>{{title}}</h2>
 <p>{{note}}<br>
-<span class="key" style="--colour: rgb(${COLOURS.warm.join()})">at the threshold, or the peak of an image below it</span>
-<span class="key" style="--colour: rgb(${COLOURS.hot.join()})">well above it</span>
-<span class="key" style="--colour: rgb(${COLOURS.outline.join()})">reported defect</span>
-<span class="key" style="--colour: rgb(${TRUTH_COLOUR.join()})">true defect</span>
-<span class="key" style="--colour: rgb(${COLOURS.unseen.join()})">not inspected</span></p>
+<span class="key" style="--colour: ${rgb(COLOURS.warm)}">at the threshold, or the peak of an image below it</span>
+<span class="key" style="--colour: ${rgb(COLOURS.hot)}">well above it</span>
+<span class="key" style="--colour: ${rgb(COLOURS.outline)}">reported defect</span>
+<span class="key" style="--colour: ${rgb(TRUTH_COLOUR)}">true defect</span>
+<span class="key" style="--colour: ${rgb(COLOURS.unseen)}">not inspected</span></p>
 <div class="grid">
 {{#cases}}
 <figure class="card{{#strip}} strip{{/strip}}">

@@ -1,6 +1,7 @@
 import Mustache from 'mustache';
 import writeFileAtomic from 'write-file-atomic';
 import type { Inspector } from '../../../inspection/inspector.js';
+import { failAs } from '../../../platform/errors.js';
 import type { Evaluation } from '../evaluate.js';
 import { PRO_RATE_LIMIT } from '../pixel-tally.js';
 import type { Proportion } from '../proportion.js';
@@ -10,11 +11,11 @@ import { curveChart, scoreHistogram } from './charts.js';
 import { PAGE } from './page.js';
 
 function headlines({ escapes, falseRejects, imageAuroc, pixels }: Evaluation) {
-  const rate = (name: string, share: Proportion, what: string) => ({
+  const rate = (name: string, counted: Proportion, what: string) => ({
     name,
-    value: formatPercent(share.rate),
-    note: `${share.count} of ${share.total} ${what}`,
-    interval: `95% CI ${formatInterval(share)}`,
+    value: formatPercent(counted.rate),
+    note: `${counted.count} of ${counted.total} ${what}`,
+    interval: `95% CI ${formatInterval(counted)}`,
   });
   const area = (name: string, value: number | undefined, note: string) => ({
     name,
@@ -46,7 +47,7 @@ function curves({ imageRoc, falseRejects, escapes, pixels }: Evaluation) {
     },
     {
       title: `Defects (PRO, to ${100 * PRO_RATE_LIMIT}%)`,
-      chart: curveChart(pixels.pro, 'Sound pixels marked', 'Mean share of a defect marked'),
+      chart: curveChart(pixels.pro, 'Sound pixels marked', 'Mean fraction of a defect marked'),
     },
   ];
 }
@@ -79,7 +80,5 @@ export async function writeReport(
     })),
     galleries: await galleries(images, inspector, bits),
   });
-  await writeFileAtomic(path, page).catch((cause: unknown) => {
-    throw new Error(`Cannot write the report ${path}: ${(cause as Error).message}`, { cause });
-  });
+  await writeFileAtomic(path, page).catch(failAs(`Cannot write the report ${path}`));
 }

@@ -67,6 +67,7 @@ const scoredImage = fc.tuple(side, side, fc.integer({ min: 1, max: 5 })).chain((
       several(cellScore, columns * rows).map((values) => ({
         columns,
         rows,
+        features: 1,
         cellPx,
         values: Float32Array.from(values),
       })),

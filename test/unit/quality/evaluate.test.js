@@ -3,11 +3,11 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import sharp from 'sharp';
+import { encodePng } from '#dist/imaging/files/png.js';
 import { listTestImages } from '#dist/quality/evaluation/dataset.js';
 import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 import { readMask } from '#dist/quality/evaluation/mask.js';
 import { outlineTruth } from '#dist/quality/evaluation/report/cases.js';
-import { encodePng } from '#dist/imaging/files/png.js';
 import { greyFrame, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
 
@@ -20,7 +20,7 @@ const byBrightness = {
   inspect({ pixels }) {
     const score = Math.max(...pixels);
     if (score === 0) return { verdict: 'error', reason: 'dark', score: null, map: null };
-    const map = { columns: SIDE, rows: SIDE, cellPx: 1, values: Float32Array.from(pixels) };
+    const map = { columns: SIDE, rows: SIDE, features: 1, cellPx: 1, values: Float32Array.from(pixels) };
     return score > 100
       ? { verdict: 'reject', reason: 'defect', score, map }
       : { verdict: 'pass', reason: 'ok', score, map };

@@ -7,11 +7,11 @@
 namespace flawline {
 
 // Thin dark and bright lines. In each orientation the plane is summed along a line, and each sum is compared
-// with its neighbours on both flanks, so a step from light to dark is no valley. Lines nearer the vertical
+// with its neighbours on both flanks, so a step from light to dark is no ridge. Lines nearer the vertical
 // are found in the plane, the others in its transpose.
-class ValleyChannel : public Channel {
+class RidgeChannel : public Channel {
  public:
-  ValleyChannel(const ChannelPlan& plan, const Kernels& kernels, int threads);
+  RidgeChannel(const ChannelPlan& plan, const Kernels& kernels, int threads);
 
   Grid Resize(int width, int height) override;
   int FinishingTasks() const override;
@@ -31,10 +31,10 @@ class ValleyChannel : public Channel {
   void Scan(const Tile& tile, Rows from, Scratch& scratch, const Grid& out) const;
   void Collect(const Tile& tile, int feature, Scratch& scratch, const Grid& out) const;
 
-  const ValleyPlan& plan_;
+  const RidgePlan& plan_;
   const Kernels& kernels_;
   const int cell_px_;
-  std::vector<ValleySlope> slopes_;
+  std::vector<RidgeSlope> slopes_;
   int width_ = 0, height_ = 0;
   std::vector<Scratch> scratch_;
 };

@@ -1,0 +1,23 @@
+// Entries are the files that nothing imports: programs, and what a program loads by its path.
+export default {
+  entry: [
+    'src/console/page/main.tsx!',
+    'src/console/page/style.css!',
+    'scripts/*.js',
+    'bench/*.js',
+    'bench/{accuracy/train-once,console/pages}.js',
+    'test/**/*.test.js',
+    'test/{golden/make,support/pipe-camera,system/guest/*}.js',
+  ],
+  project: ['src/**/*.{ts,tsx}!', '{bench,scripts,test}/**/*.js'],
+  paths: { '#dist/*': ['src/*'] },
+  ignoreBinaries: ['mosquitto_passwd', 'openssl', 'taskset', 'v4l2-ctl'],
+  ignoreDependencies: [
+    // scripts/build.js runs it by name.
+    'esbuild',
+    // binding.gyp requires it.
+    'node-addon-api',
+    // Fastify's dependency, held at a release that runs on Node 20.
+    'light-my-request',
+  ],
+};

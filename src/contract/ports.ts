@@ -1,0 +1,35 @@
+/* All that the station and the line say to each other, whatever the protocol. */
+import type { Actor, EventListener } from './events.js';
+import type { StationState } from './state.js';
+import type { VerdictRecord } from './verdict-fields.js';
+import type { Delivery } from './verdict.js';
+
+export type Trigger = { partId: string | undefined } | { problem: string };
+
+/** Each sets a value, so one that is delivered twice does no harm. */
+export type Request =
+  | { kind: 'recipe'; recipe: string }
+  | { kind: 'lot'; lot: string | null }
+  | { kind: 'pause' | 'resume' | 'status' };
+
+/** An adapter may use these between its `start` and `stop`. */
+export interface Inputs {
+  /** Only in triggered mode. */
+  trigger?: (trigger: Trigger) => void;
+  /** It holds for every part that arrives after the call. The result tells whether it could be carried out. */
+  request(request: Request, actor: Actor): Promise<void>;
+  state(): StationState;
+  recordEvent: EventListener;
+}
+
+export interface Outputs {
+  /** Whether a verdict could be sent now. */
+  isConnected(): boolean;
+  /** Resolves when the first attempt to connect has succeeded or failed. Later ones follow by themselves. */
+  start(): Promise<unknown>;
+  /** Nothing is sent after `expiresMs`, on the clock of `monotonicMs`. */
+  publishVerdict(record: VerdictRecord, expiresMs: number): Promise<Delivery>;
+  publishState(state: StationState): void;
+  publishHeartbeat(beat: Pick<StationState, 'station' | 'boot_id'> & { counter: number }): void;
+  stop(): Promise<unknown>;
+}

@@ -1,0 +1,30 @@
+export const STATES = ['starting', 'ready', 'idle', 'teaching', 'fault'] as const;
+
+export const AUDIT_WARNINGS = [
+  'audit_failing',
+  'audit_set_aside',
+  'disk_filling',
+  'disk_slow',
+  'evidence_lost',
+] as const;
+export type AuditWarning = (typeof AUDIT_WARNINGS)[number];
+export type EarlyWarning =
+  'brightness_drift' | 'sharpness_drift' | 'score_drift' | 'reject_run' | 'deadline_margin';
+export type Warning = EarlyWarning | AuditWarning | 'bad_trigger' | 'duplicate_trigger' | 'settings_not_kept';
+
+export interface Phase {
+  state: (typeof STATES)[number];
+  reason: string | null;
+  detail: string | null;
+}
+
+export interface StationState extends Phase {
+  station: string;
+  boot_id: number;
+  warnings: Warning[];
+  recipe: string;
+  /** Empty while there is no usable recipe. */
+  recipe_hash: string;
+  lot: string | null;
+  paused: boolean;
+}

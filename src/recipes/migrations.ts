@@ -1,0 +1,48 @@
+/** The parts of format 1 that format 2 changes. */
+interface ModelV1 {
+  plan: { correction: unknown; channels: { operator: { kind: string } }[] };
+  appearance: Record<string, unknown>;
+  usual: unknown;
+}
+
+/** The release that wrote format 1 had these in its code. They must not follow inspection/rules.ts. */
+const RULES_V1 = {
+  clipLevel: 250,
+  roughnessFloor: 0.004,
+  hueWeight: 6,
+  dimRatio: 0.7,
+  brightRatio: 1.3,
+  brightLevel: 200,
+  emptyDimDivisor: 3,
+  emptyBrightLevel: 245,
+  blurCoarseFraction: 0.8,
+  maxExcess: 100,
+  mildExcess: 2,
+  glaringFactor: 10,
+  materialFraction: 0.35,
+  edgeProbePx: 4,
+  zoneEndsBlocks: [1, 2, 3, 4, 6, 10, 16],
+  smearPx: 48,
+  coreFraction: 0.25,
+  crackElongation: 2,
+  minCrackPx: 24,
+  maxSpotPx: 56,
+  maxShapedCells: 10_000,
+};
+
+function fromV1({ plan, appearance, usual, ...rest }: ModelV1) {
+  for (const { operator } of plan.channels) if (operator.kind === 'valleys') operator.kind = 'ridges';
+  const frameLimits = {
+    medianLevel: appearance.usualLevel,
+    minLevel: appearance.leastLevel,
+    maxLevel: appearance.mostLevel,
+    maxClipped: appearance.mostClipped,
+    minCoverage: appearance.leastCoverage,
+    signatures: appearance.signatures,
+    tolerance: appearance.tolerance,
+  };
+  return { ...rest, ...plan, rules: RULES_V1, frameLimits, baseline: usual };
+}
+
+/** Step N takes a model from format N to N + 1, with the same verdicts. Never change a released step. */
+export const MIGRATIONS: ((model: never) => unknown)[] = [fromV1];

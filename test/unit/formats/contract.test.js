@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import Database from 'better-sqlite3';
+import { VERDICT_FIELDS } from '#dist/contract/verdict-fields.js';
+import { openRecording, readLog } from '../../support/recording.js';
+import { scratchFolder } from '../../support/scratch.js';
+
+const ROOT = join(import.meta.dirname, '../../..');
+
+test('the manual lists the fields of the table; if not, run "npm run generate"', () => {
+  for (const [page, isSent] of Object.entries({ 'plc.md': true, 'audit.md': false })) {
+    const [, rows] = /^\| field +\| meaning.*\n.*\n((\|.*\n)+)/m.exec(
+      readFileSync(join(ROOT, 'docs', page), 'utf8'),
+    );
+    const listed = [...rows.matchAll(/^\| `(\w+)` +\| (.*?) +\|$/gm)].map(([, ...cells]) => cells);
+    const fields = VERDICT_FIELDS.filter(({ stage }) => (stage === 'sent') === isSent);
+    assert.deepEqual(
+      listed,
+      fields.map(({ name, meaning }) => [name, meaning]),
+    );
+  }
+});
+
+/** A log as a release would have left it that knew less than this one. */
+function olderLog(change) {
+  const dataDir = scratchFolder();
+  cpSync(join(ROOT, 'test/golden/1/data'), dataDir, { recursive: true });
+  const whole = readLog(dataDir);
+  new Database(join(dataDir, 'audit.db')).exec(change).close();
+  return { dataDir, whole };
+}
+
+test('a log that lacks a column and a table is read as it is, with nulls and no rows', () => {
+  const { dataDir, whole } = olderLog('ALTER TABLE verdicts DROP COLUMN lot; DROP TABLE gaps');
+  const before = readFileSync(join(dataDir, 'audit.db'));
+  const records = whole.records.map((record) => ({ ...record, lot: null }));
+  assert.deepEqual(readLog(dataDir), { ...whole, records, gaps: [] });
+  assert.deepEqual(readLog(dataDir, { lot: 'Löt 7' }).records, []);
+  assert.deepEqual(readFileSync(join(dataDir, 'audit.db')), before);
+});
+
+test('the station adds the columns that a log lacks', async (t) => {
+  const { dataDir, whole } = olderLog('ALTER TABLE verdicts DROP COLUMN lot');
+  const { add, close } = await openRecording(t, dataDir);
+  add({ lot: 'L8' });
+  await close();
+  assert.deepEqual(
+    readLog(dataDir).records.map(({ lot }) => lot),
+    [...whole.records.map(() => null), 'L8'],
+  );
+});

@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { pino } from 'pino';
+import { RecipeChanges } from '#dist/quality/recipe-changes.js';
+import { Controls } from '#dist/station/controls.js';
+import { Status } from '#dist/station/status.js';
+import { writeRecipes } from '../../support/recipes.js';
+import { scratchFolder } from '../../support/scratch.js';
+
+const OPERATOR = { by: 'console:Operator 1', why: 'a test' };
+const LINE = { by: 'mqtt', why: null };
+
+/** A station that runs oak, with a tried change to ash. `whileStoring` is called once that has begun to store. */
+async function proposed(whileStoring = () => {}) {
+  const folder = scratchFolder();
+  const config = { data_dir: folder, recipes_dir: folder };
+  const { oak } = await writeRecipes(folder, ['oak', 'ash', 'elm']);
+  const events = [];
+  const changed = (_, { recipe, by }) => events.push(`${recipe} by ${by}`);
+  const status = new Status(pino({ enabled: false }));
+  const boot = () => new Controls({ config, configured: oak, status, prepare: async () => {}, changed });
+  const controls = boot();
+  const station = {
+    recipe: () => controls.recipe,
+    keepRecent: async () => {},
+    activateVersion: (name, store) =>
+      controls.activateVersion(name, () => {
+        const stored = store();
+        whileStoring(controls);
+        return stored;
+      }),
+  };
+  const changes = new RecipeChanges(config, station, undefined, { run: async () => ({ lost_defects: 0 }) });
+  const { id } = await changes.propose({ kind: 'stored', name: 'ash' });
+  /** The active recipe, that after a restart, and the logged changes. */
+  async function outcome() {
+    await controls.idle;
+    const restarted = boot();
+    await restarted.restore();
+    return [controls.recipe.name, restarted.recipe.name, ...events];
+  }
+  return { folder, controls, outcome, activate: () => changes.activate(id, false, OPERATOR) };
+}
+
+test('a request from the line that is still loading outdates a trial, and nothing is stored', async () => {
+  const { folder, controls, activate, outcome } = await proposed();
+  controls.changeRecipe('elm', LINE);
+  await assert.rejects(activate(), /Try it again/);
+  assert.deepEqual(await outcome(), ['elm', 'elm', 'elm by mqtt']);
+  assert.equal(existsSync(join(folder, 'versions')), false);
+});
+
+test('one that comes while the version is being stored holds at once, and the log tells of both', async () => {
+  const { controls, activate, outcome } = await proposed((busy) => busy.changeRecipe('elm', LINE));
+  await activate();
+  assert.equal(controls.loading.placeholder.name, 'elm', 'parts wait for elm, and none is judged by ash');
+  assert.deepEqual(await outcome(), ['elm', 'elm', `ash by ${OPERATOR.by}`, 'elm by mqtt']);
+});
+
+test('a proposal is activated once, and no part waits for it', async () => {
+  const { activate, outcome } = await proposed(({ loading }) => assert.equal(loading, undefined));
+  const results = await Promise.allSettled([activate(), activate()]);
+  assert.deepEqual(
+    results.map(({ status }) => status),
+    ['fulfilled', 'rejected'],
+  );
+  assert.deepEqual(await outcome(), ['ash', 'ash', `ash by ${OPERATOR.by}`]);
+});
+
+test('if the version cannot be stored, the old recipe goes on', async () => {
+  const { folder, activate, outcome } = await proposed();
+  writeFileSync(join(folder, 'versions'), 'a file in place of the folder');
+  await assert.rejects(activate(), /ENOTDIR/);
+  assert.deepEqual(await outcome(), ['oak', 'oak']);
+});
