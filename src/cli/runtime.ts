@@ -7,9 +7,9 @@ const BACKGROUND_NICENESS = 10;
 
 /** Suits Node to a stream of frames. Call it before the station's modules load, and before it has threads. */
 export async function tuneForFrames(): Promise<void> {
-  // A small young generation is collected often, which frees dead frames. Room above the old one keeps full
-  // collections rare.
-  for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=100']) setFlagsFromString(flag);
+  // Frames lie outside V8's heap, so they hardly fill its young generation, and would each wait for a full
+  // collection. These start a minor one at 4% full, and leave room above the old generation.
+  for (const flag of ['--minor-gc-task-trigger=4', '--heap-growing-percent=100']) setFlagsFromString(flag);
 
   // Node's own threads collect, compile and encode pictures; all that can wait for a verdict. Any file
   // operation starts the last of them.

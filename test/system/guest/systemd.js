@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { before, test } from 'node:test';
@@ -105,7 +105,9 @@ Environment='NODE_OPTIONS=--import="${PACKAGE}/test/system/guest/hang-on-request
     [0, 1].map((turn) => mapPixels(good, (level, x) => level + (x === turn)).pixels),
   );
   // The guest has no udev to do this.
-  await shell('until [ -e /dev/video2 ]; do sleep 0.2; done; chgrp video /dev/video2 && chmod 660 /dev/video2');
+  await shell(
+    'until [ -e /dev/video2 ]; do sleep 0.2; done; chgrp video /dev/video2 && chmod 660 /dev/video2',
+  );
   const { boot_id } = await heard.first('verdict', ({ ok }) => ok);
 
   writeFileSync(`${STATE}/hang`, '');
