@@ -31,10 +31,10 @@ const { columns, rows, values } = cases['eigenfilter decision']().map;
 // OpenCV pads the border, where Flawline moves its windows inward.
 const inside = (index, count) => index > 4 && index < count - 5;
 const difference = values.reduce(
-  (most, value, cell) =>
+  (max, value, cell) =>
     inside(cell % columns, columns) && inside(Math.floor(cell / columns), rows)
-      ? Math.max(most, Math.abs(value - openCv.map[cell]))
-      : most,
+      ? Math.max(max, Math.abs(value - openCv.map[cell]))
+      : max,
   0,
 );
 

@@ -68,9 +68,9 @@ export async function eigenfilter(surfaces) {
 export async function rates(surfaces) {
   const table = [['rate asked', ...SEVEN_SETS, 'seven']];
   const targets = [];
-  for (const { falseRejectRate, mostRejected, leastCaught } of [
-    { falseRejectRate: 0.05, mostRejected: 0.075, leastCaught: 0.7 },
-    { falseRejectRate: 0.01, mostRejected: 0.025, leastCaught: 0.45 },
+  for (const { falseRejectRate, mostRejected, minCaught } of [
+    { falseRejectRate: 0.05, mostRejected: 0.075, minCaught: 0.7 },
+    { falseRejectRate: 0.01, mostRejected: 0.025, minCaught: 0.45 },
   ]) {
     const evaluations = await surfaces(SEVEN_SETS, { falseRejectRate });
     const rejects = evaluations.map((one) => one.falseRejects);
@@ -91,7 +91,7 @@ export async function rates(surfaces) {
         mostRejected,
         formatPercent,
       ),
-      atLeast(`mean share caught, ${asked} asked`, meanOfSeven(caught), leastCaught, formatPercent),
+      atLeast(`mean fraction caught, ${asked} asked`, meanOfSeven(caught), minCaught, formatPercent),
     );
   }
   return { table, targets };
