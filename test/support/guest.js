@@ -9,6 +9,8 @@ import { scratchFolder } from './scratch.js';
 const RIG = join(import.meta.dirname, '../rig');
 const GUEST_FILES = join(import.meta.dirname, '../system/guest');
 const run = promisify(execFile);
+// In seconds. It only ends a guest that hangs, so it leaves room for emulation on a busy machine.
+const CAMERA_VM_TIMEOUT = '1000';
 
 /**
  * Runs test/system/guest/`name` with `args` in a virtual machine that has the kernel's camera drivers, and
@@ -17,7 +19,7 @@ const run = promisify(execFile);
 export async function runInGuest(t, name, { args = [], env = {} } = {}) {
   const file = join(GUEST_FILES, name);
   const command = [process.execPath, '--test-reporter=tap', file, ...args];
-  const options = { env: { ...process.env, CAMERA_VM_TIMEOUT: '480', ...env } };
+  const options = { env: { ...process.env, CAMERA_VM_TIMEOUT, ...env } };
   const { code, stdout, stderr } = await run(join(RIG, 'camera-vm'), command, options).catch(
     (error) => error,
   );
@@ -36,7 +38,7 @@ export async function runUntilPowerCut(name, args, cue) {
   const folder = scratchFolder();
   const disk = join(scratchFolder(), 'disk.img');
   await run('/sbin/mkfs.ext4', ['-q', '-m', '0', '-b', '4096', disk, '64M']);
-  const env = { ...process.env, CAMERA_VM_TIMEOUT: '480', CAMERA_VM_DISK: disk };
+  const env = { ...process.env, CAMERA_VM_TIMEOUT, CAMERA_VM_DISK: disk };
   const running = run(join(RIG, 'camera-vm'), [process.execPath, join(GUEST_FILES, name), ...args], { env });
   let printed = '';
   running.child.stdout.on('data', (text) => {

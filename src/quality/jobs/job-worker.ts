@@ -41,7 +41,8 @@ export class JobWorker {
   private open() {
     const path = new URL('./job-process.js', import.meta.url);
     const child = fork(path, [this.dataDir], { serialization: 'advanced', execArgv: [] });
-    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+    // Below the inspection, but not lowest: there, teaching would take many minutes on a busy computer.
+    if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
     const ended = (): unknown => child === this.worker?.child && this.close();
     child.on('error', ended).on('exit', ended);
     return {
