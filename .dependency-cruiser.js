@@ -7,11 +7,10 @@ const LAYERS = [
   ['quality'],
   ['io'],
   ['sources'],
-  ['simulator'],
   ['audit'],
   ['recipes', 'config'],
   ['inspection'],
-  ['contract'],
+  ['contract', 'simulator'],
   ['imaging'],
   ['platform'],
 ];

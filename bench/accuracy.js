@@ -1,14 +1,30 @@
 // Accuracy with default settings, on real and generated surfaces, beside the project's targets.
 import { Argument, program } from 'commander';
 import { formatTable } from '#dist/quality/evaluation/summary.js';
-import { calibration, defects } from './accuracy/generated.js';
-import { anisotropy, combined, eigenfilter, exposure, rates } from './accuracy/real.js';
+import { glaring, known } from './accuracy/defects.js';
+import { calibration, defects, measures } from './accuracy/generated.js';
+import { anisotropy, combined, eigenfilter, rates } from './accuracy/real.js';
+import { exposure, orders, shift } from './accuracy/steadiness.js';
 import { ALL_SETS, openSurfaces } from './accuracy/surfaces.js';
 import { training } from './accuracy/training.js';
 import { reportTargets } from './targets.js';
 
 /** Each section gives `{ table, targets }`. */
-const SECTIONS = { combined, anisotropy, eigenfilter, rates, exposure, calibration, defects, training };
+const SECTIONS = {
+  combined,
+  anisotropy,
+  eigenfilter,
+  rates,
+  glaring,
+  known,
+  exposure,
+  shift,
+  orders,
+  calibration,
+  defects,
+  measures,
+  training,
+};
 
 program
   .argument('<surfaces>', `a folder with the sets ${ALL_SETS.join(', ')}`)

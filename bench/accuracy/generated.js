@@ -1,17 +1,18 @@
 // The sections that need only the simulator's materials.
-import { framesToSettle } from '#dist/inspection/calibration/threshold.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 import { proportion } from '#dist/quality/evaluation/proportion.js';
 import { formatInterval, formatPercent } from '#dist/quality/evaluation/summary.js';
-import { MATERIALS, paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
-import { frameSet, overlaps, surface } from '../../test/support/frames.js';
+import { seededRandom } from '#dist/simulator/random.js';
+import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
+import { frameSet, mapPixels, overlaps, surface } from '../../test/support/frames.js';
 import { atLeast, between } from '../targets.js';
 
 const [WIDTH, HEIGHT] = [320, 240];
 const GOOD_FRAMES = 5000;
 const RATE = 0.01;
-const TRAINING_FRAMES = framesToSettle(RATE);
+/** Enough to settle that rate. */
+const TRAINING_FRAMES = 600;
 const CORNERS = [
   [0, 0],
   [WIDTH - 1, 0],
@@ -93,6 +94,68 @@ export async function defects() {
     }
     table.push([kind, ...counts.map((count) => `${count}/${painters.length}`)]);
     targets.push(atLeast(`${kind}, worst material`, Math.min(...counts) / painters.length, 1, formatPercent));
+  }
+  return { table, targets };
+}
+
+const SIZES_PX = [8, 12, 16, 24, 40, 64, 100];
+const LIMIT_TRIALS = 50;
+const LIMIT_PAINTERS = {
+  spot: (frame, mark, px) => paintSpot(frame, { ...mark, radiusPx: px / 2 }),
+  stain: (frame, mark, px) => paintStain(frame, { ...mark, radiusPx: px / 2 }),
+  crack: (frame, mark, px) => paintCrack(frame, { ...mark, lengthPx: px, widthPx: 2 }),
+};
+const randomPlace = (random) => ({ x: WIDTH * (0.3 + 0.4 * random()), y: HEIGHT * (0.3 + 0.4 * random()) });
+
+/** The fraction of dark discs and squares whose box is right to within 2 pixels or 10%. */
+function measuredRight(inspector, material, random) {
+  const outcomes = SIZES_PX.flatMap((px) =>
+    [Math.hypot, Math.max].flatMap((distance) =>
+      [0, 1].map((index) => {
+        const { x, y } = randomPlace(random);
+        const frame = mapPixels(unseenPiece(material, px + index), (level, column, row) =>
+          distance(Math.abs(column - x), Math.abs(row - y)) < px / 2 ? 0.2 * level : level,
+        );
+        const box = inspector.inspect(frame).defects.at(0);
+        return [box?.width, box?.height].every((side) => Math.abs(side - px) <= Math.max(2, 0.1 * px));
+      }),
+    ),
+  );
+  return outcomes.filter(Boolean).length / outcomes.length;
+}
+
+function caughtAtLimit(inspector, material, { kind, contrast, size_px }, random) {
+  let caught = 0;
+  for (let seed = 0; seed < LIMIT_TRIALS; seed++) {
+    const frame = unseenPiece(material, seed);
+    LIMIT_PAINTERS[kind](
+      frame,
+      { ...randomPlace(random), contrast, seed, angleDeg: 180 * random() },
+      size_px,
+    );
+    if (inspector.inspect(frame).verdict !== 'pass') caught++;
+  }
+  return caught / LIMIT_TRIALS;
+}
+
+export async function measures() {
+  const table = [['generated', 'boxes that are right', 'caught at a detection limit, worst']];
+  const targets = [];
+  const random = seededRandom(1);
+  for (const material of MATERIALS) {
+    const { model, report } = await train(
+      frameSet(60, (seed) => piece(material, seed)),
+      { findLimits: true },
+    );
+    const inspector = new Inspector(model);
+    const right = measuredRight(inspector, material, random);
+    const limits = report.detectionLimits.filter(({ size_px }) => size_px !== null);
+    const worst = Math.min(...limits.map((limit) => caughtAtLimit(inspector, material, limit, random)));
+    table.push([material, formatPercent(right), formatPercent(worst)]);
+    targets.push(
+      atLeast(`boxes within 2 pixels or 10%, ${material}`, right, 1, formatPercent),
+      atLeast(`caught at the worst detection limit, ${material}`, worst, 0.8, formatPercent),
+    );
   }
   return { table, targets };
 }

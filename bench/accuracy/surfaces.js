@@ -2,11 +2,14 @@ import { join } from 'node:path';
 import { openImageFolder } from '#dist/imaging/files/folder.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
+import { tune } from '#dist/inspection/training/tune.js';
 import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset.js';
 import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 
 export const SEVEN_SETS = ['fabric-a', 'fabric-b', 'commutator', 'road', 'marble', 'wood', 'magnet'];
-export const ALL_SETS = [...SEVEN_SETS, 'fabric-web'];
+export const ALL_SETS = [...SEVEN_SETS, 'fabric-web', 'paper'];
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Remembers a function's results, so that sections share their training and scoring. */
 function memoize(compute) {
@@ -18,28 +21,29 @@ function memoize(compute) {
   };
 }
 
-function exposed(frame, factor) {
-  const white = 256 ** frame.pixels.BYTES_PER_ELEMENT - 1;
-  return { ...frame, pixels: frame.pixels.map((level) => Math.min(Math.round(level * factor), white)) };
-}
-
-/** Gives a function that evaluates the named sets in turn, with training options and a factor on the light. */
+/** The sets in a folder. `options` are those of training. */
 export function openSurfaces(root) {
-  const learn = memoize(async (set, options) =>
-    train(await openImageFolder(trainingFolder(join(root, set))), options),
-  );
-  const score = memoize(async (set, options, exposure) => {
-    const inspector = new Inspector((await learn(set, options)).model);
-    const evaluation = await evaluate(await listTestImages(join(root, set)), {
-      inspect: (frame) => inspector.inspect(exposure === 1 ? frame : exposed(frame, exposure)),
-    });
+  const goodFrames = (set) => openImageFolder(trainingFolder(join(root, set)));
+  const tests = (set) => listTestImages(join(root, set));
+  const learn = memoize(async (set, options) => (await train(await goodFrames(set), options)).model);
+  // Tuning gives the threshold that training with that rate would.
+  const model = async (set, { falseRejectRate = 0.01, ...options } = {}) =>
+    (await tune(await learn(set, options), { falseRejectRate })).model;
+
+  /** Evaluates a model on test images, each after `change`. */
+  async function judge(judging, images, change = (frame) => frame) {
+    const inspector = new Inspector(judging);
+    const evaluation = await evaluate(images, { inspect: (frame) => inspector.inspect(change(frame)) });
     inspector.close();
     for (const problem of evaluation.problems) console.error(problem);
     return evaluation;
-  });
-  return async (sets, options = {}, exposure = 1) => {
+  }
+  const score = memoize(async (set, options) => judge(await model(set, options), await tests(set)));
+
+  async function evaluateSets(sets, options = {}) {
     const evaluations = [];
-    for (const set of sets) evaluations.push(await score(set, options, exposure));
+    for (const set of sets) evaluations.push(await score(set, options));
     return evaluations;
-  };
+  }
+  return { goodFrames, tests, model, judge, evaluateSets };
 }

@@ -107,6 +107,18 @@ RidgePlan ReadRidges(const Napi::Object& object) {
   return plan;
 }
 
+PathPlan ReadPaths(const Napi::Object& object) {
+  const auto read = [&](const char* key, double max) {
+    return static_cast<float>(ReadNumber(object, key, 0, max));
+  };
+  PathPlan plan{ReadInteger(object, "flankPx", 1, 8), read("edgeWeight", 10), read("cap", 1000), read("toll", 1000),
+                read("adaptation", 1), ReadNumbers<float>(object, "spreads"), ReadNumbers<int>(object, "insetsPx")};
+  const bool learnt = plan.spreads.size() == 2 && plan.spreads[0] > 0 && plan.spreads[1] > 0 &&
+                      plan.insets_px.size() == 2 && plan.insets_px[0] >= 0 && plan.insets_px[1] >= 0;
+  Require(plan.spreads.empty() || learnt, object, "paths: expected two positive spreads and two insets");
+  return plan;
+}
+
 DensityPlan ReadDensity(const Napi::Object& object) {
   DensityPlan density{ReadNumbers<float>(object, "mean"),
                       ReadNumbers<float>(object, "whitening"),
@@ -152,8 +164,8 @@ Projection ReadProjection(const Napi::Object& object, int features) {
 ChannelPlan ReadChannel(const Napi::Object& object) {
   ChannelPlan channel;
   const auto local = object.Get("operator").As<Napi::Object>();
-  channel.kind = static_cast<ChannelPlan::Operator>(
-      ReadChoice(local, "kind", {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness"}));
+  channel.kind = static_cast<ChannelPlan::Operator>(ReadChoice(
+      local, "kind", {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness", "paths", "blobs"}));
   channel.level = ReadInteger(object, "level", 0, 6);
   channel.window_px = ReadInteger(object, "windowPx", 1, 1024);
   channel.step_px = ReadInteger(object, "stepPx", 1, channel.window_px);
@@ -166,6 +178,11 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
   if (channel.kind == ChannelPlan::kRidges) {
     channel.ridges = ReadRidges(local);
     Require(channel.step_px == 4 || channel.step_px == 8, object, "ridges: expected a step of 4 or 8");
+  }
+  if (channel.kind == ChannelPlan::kPaths) channel.paths = ReadPaths(local);
+  if (channel.kind == ChannelPlan::kBlobs) {
+    channel.radius_px = ReadInteger(local, "radiusPx", 1, kMaxBlobRadiusPx);
+    Require(8 % channel.step_px == 0, object, "blobs: expected a step that divides 8");
   }
   if (object.Get("projection").ToBoolean()) {
     channel.projection =

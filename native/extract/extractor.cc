@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "extract/blob_channel.h"
 #include "extract/fourier_channel.h"
+#include "extract/path_channel.h"
 #include "extract/ridge_channel.h"
 #include "extract/roughness_channel.h"
 #include "extract/window_channel.h"
@@ -16,6 +18,8 @@ namespace {
 std::unique_ptr<Channel> MakeChannel(const ChannelPlan& plan, const Kernels& kernels, int threads) {
   if (plan.kind == ChannelPlan::kFourier) return std::make_unique<FourierChannel>(plan, kernels, threads);
   if (plan.kind == ChannelPlan::kRidges) return std::make_unique<RidgeChannel>(plan, kernels, threads);
+  if (plan.kind == ChannelPlan::kPaths) return std::make_unique<PathChannel>(plan, kernels, threads);
+  if (plan.kind == ChannelPlan::kBlobs) return std::make_unique<BlobChannel>(plan, kernels, threads);
   if (plan.kind == ChannelPlan::kRoughness) return std::make_unique<RoughnessChannel>(kernels);
   return std::make_unique<WindowChannel>(plan, kernels, threads);
 }

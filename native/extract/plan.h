@@ -46,11 +46,22 @@ struct RidgePlan {
   std::vector<float> weights;  // dark and bright for each orientation; empty to keep them apart
 };
 
+struct PathPlan {
+  int flank_px = 0;
+  float edge_weight = 0, cap = 0, toll = 0, adaptation = 0;
+  std::vector<float> spreads;  // down and across; empty to measure them
+  std::vector<int> insets_px;  // likewise
+};
+
+constexpr int kMaxBlobRadiusPx = 8;
+
 struct ChannelPlan {
-  enum Operator { kFilters, kMoments, kCooccurrence, kFourier, kRidges, kRoughness } kind = kFilters;
+  enum Operator { kFilters, kMoments, kCooccurrence, kFourier, kRidges, kRoughness, kPaths, kBlobs } kind = kFilters;
   FilterBank bank{};
   FourierSectors sectors{};
   RidgePlan ridges;
+  PathPlan paths;
+  int radius_px = 0;  // of a blob's ring
   int level = 0;
   int window_px = 0;
   int step_px = 0;
@@ -58,7 +69,7 @@ struct ChannelPlan {
   Projection projection;
 
   int WindowFeatures() const {
-    constexpr int kByOperator[] = {9, 4, 8, kFourierFeatures, 0, 0};
+    constexpr int kByOperator[] = {9, 4, 8, kFourierFeatures, 0, 0, 0, 0};
     return kByOperator[kind];
   }
 };

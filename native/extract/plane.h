@@ -9,6 +9,7 @@
 namespace flawline {
 
 constexpr int CeilDivide(int value, int divisor) { return (value + divisor - 1) / divisor; }
+constexpr int RoundUp(int value, int multiple) { return CeilDivide(value, multiple) * multiple; }
 
 // Float rows that start on cache lines, with the kernels' slack after each row and before the first.
 class Plane {

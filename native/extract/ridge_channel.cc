@@ -8,7 +8,6 @@ namespace {
 
 constexpr int kTilePx = kMaxRidgeColumns;
 
-int RoundUp(int value, int multiple) { return CeilDivide(value, multiple) * multiple; }
 int Nearest(float value) { return static_cast<int>(std::floor(value + 0.5F)); }
 
 }  // namespace

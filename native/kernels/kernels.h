@@ -71,6 +71,20 @@ struct RidgeLines {
   const RidgeSlope* slopes;
 };
 
+// A path gains the lesser of `cap` and `weight` times twice its depth at each step, and pays `toll`.
+struct PathCosts {
+  int flank_px;
+  float weight, cap, toll;
+  // If above 0, the second kind of path follows edges: its depth is half the flanks' difference times this.
+  float edge_weight;
+};
+// From one row to the next, a path may move this many columns aside.
+constexpr int kPathSwayPx = 2;
+
+// Added to a contrast, it gives the ratio to the local light, plus enough to keep a black pixel's noise in bounds.
+constexpr float kBlobBase = 1.1F;
+constexpr int DiagonalOf(int radius) { return (7 * radius + 5) / 10; }
+
 // From a value to a score: straight from 0 to the knee, and from there on at `slope`.
 struct ScoreScale {
   float knee, knee_score, slope;
@@ -123,14 +137,21 @@ struct Kernels {
   // of `cells`: twice the weighted depth of the deepest line below both its flanks, and the height above. At
   // least 0; a line that meets NaN does not count.
   void (*ridges)(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks);
-  // Like sum_cells, for a cell of 4 or 8.
+  // One step of the best paths through `row`: for dark ones in row 0 of `before` and `after`, and for bright
+  // ones in row 1. A path ends at NaN, and where its sum falls to 0. `row` needs NaN beside it, and `before`
+  // zeros. Writes the highest sum of each kind to `peaks`.
+  void (*paths)(const float* row, int count, PathCosts costs, Rows before, Rows after, float* peaks);
+  // Down `rows` rows, the highest ratio by which a pixel is darker than all eight of a ring around it, in row 0
+  // of `peaks`, and brighter, in row 1. At least 0. NaN on the ring is skipped.
+  void (*blobs)(Rows in, int rows, int count, int radius, Rows peaks);
+  // Like sum_cells, for a cell of 1, 2, 4 or 8.
   void (*max_cells)(const float* in, int cell, int count, float* out);
 
   void (*square_root)(int count, float* row);
   // The squared distance that `density` defines.
   void (*distance)(Rows features, int count, const Density& density, float* out);
   // Raises exactly `count` scores, none below 0, to those of values * min(weights, weight). Returns the
-  // highest.
+  // highest of those, whatever the scores were before.
   float (*raise)(const float* values, const float* weights, float weight, ScoreScale scale, int count,
                  float* scores);
 };
@@ -139,7 +160,7 @@ struct Kernels {
 #define FLAWLINE_KERNELS                                                                                  \
   Luma<uint8_t>, Luma<uint16_t>, SumBytes, FlatField, Normalise, Add, SlideAlong, SlideDown, WeightedSum, \
       SumCells, FilterEnergy, Powers, FinishMoments, PairSums, FinishPairs, FourierPower, Roughness,      \
-      BlendRows, HalveRow, Transpose, Ridges, MaxCells, SquareRoot, Distance, Raise
+      BlendRows, HalveRow, Transpose, Ridges, Paths, Blobs, MaxCells, SquareRoot, Distance, Raise
 
 // The kernels that this processor runs, fastest first and plain last, then null.
 const Kernels* const* AvailableKernels();

@@ -212,6 +212,44 @@ void Ridges(Rows in, int cells, int count, const RidgeLines& lines, Rows peaks) 
   }
 }
 
+void Paths(const float* row, int count, PathCosts costs, Rows before, Rows after, float* peaks) {
+  for (int kind = 0; kind < 2; kind++) {
+    const float* from = before.data + kind * before.stride;
+    const double sign = kind == 0 ? 1 : -1;
+    peaks[kind] = 0;
+    for (int x = 0; x < count; x++) {
+      const double left = sign * (row[x - costs.flank_px] - row[x]),
+                   right = sign * (row[x + costs.flank_px] - row[x]);
+      const bool follows_edges = kind == 1 && costs.edge_weight > 0;
+      const double depth = follows_edges ? costs.edge_weight * std::abs(left - right) / 2 : std::min(left, right);
+      const double gain = std::min<double>(2 * costs.weight * depth, costs.cap);
+      const double sum =
+          gain - costs.toll + *std::max_element(from + x - kPathSwayPx, from + x + kPathSwayPx + 1);
+      after.data[kind * after.stride + x] = std::isnan(left + right) ? 0 : std::max(sum, 0.0);
+      peaks[kind] = std::max(peaks[kind], after.data[kind * after.stride + x]);
+    }
+  }
+}
+
+void Blobs(Rows in, int rows, int count, int radius, Rows peaks) {
+  for (int x = 0; x < count; x++) {
+    double dark = 0, bright = 0;
+    for (int y = 0; y < rows; y++) {
+      double low = INFINITY, high = -INFINITY;
+      for (int place = 0; place < 9; place++) {
+        const int across = place % 3 - 1, down = place / 3 - 1, reach = across && down ? DiagonalOf(radius) : radius;
+        if (!across && !down) continue;
+        low = std::fmin(low, At(in, y + reach * down, x + reach * across));
+        high = std::fmax(high, At(in, y + reach * down, x + reach * across));
+      }
+      dark = std::fmax(dark, (low - At(in, y, x)) / (At(in, y, x) + kBlobBase));
+      bright = std::fmax(bright, (At(in, y, x) - high) / (high + kBlobBase));
+    }
+    peaks.data[x] = dark;
+    peaks.data[peaks.stride + x] = bright;
+  }
+}
+
 void MaxCells(const float* in, int cell, int count, float* out) {
   for (int x = 0; x < count; x++) out[x] = *std::max_element(in + x * cell, in + (x + 1) * cell);
 }
@@ -243,13 +281,15 @@ void Distance(Rows features, int count, const Density& density, float* out) {
 
 float Raise(const float* values, const float* weights, float weight, ScoreScale scale, int count,
             float* scores) {
+  float highest = 0;
   for (int x = 0; x < count; x++) {
     const double value = double{values[x]} * std::min(weights[x], weight);
     const double score = value < scale.knee ? value * scale.knee_score / scale.knee
                                             : scale.knee_score + (value - scale.knee) * scale.slope;
     if (score > scores[x]) scores[x] = score;
+    if (score > highest) highest = score;
   }
-  return *std::max_element(scores, scores + count);
+  return highest;
 }
 
 }  // namespace

@@ -36,7 +36,11 @@ export async function learnFolders(folders: string[], flags: TrainingFlags, opti
   // Dark frames must not choose a depth of their own.
   const reference = async (folder?: string) =>
     folder === undefined ? undefined : open([folder], good.bits ?? 16);
-  const references = { dark: await reference(flags.dark), flat: await reference(flags.flat) };
+  const references = {
+    dark: await reference(flags.dark),
+    flat: await reference(flags.flat),
+    defects: await reference(flags.defects),
+  };
   const { model, report } = await train(good, { ...options, ...references }, countingSteps());
   progress.end();
   // After 8-bit images, a 16-bit file is another form of the picture, and not the same camera in the dark.

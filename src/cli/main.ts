@@ -14,6 +14,7 @@ const VERSION_FLAGS = ['-V', '--version'];
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ['demo', async () => (await import('./demo.js')).demoCommand],
   ['train', async () => (await import('./train.js')).trainCommand],
+  ['tune', async () => (await import('./tune.js')).tuneCommand],
   ['inspect', async () => (await import('./inspect.js')).inspectCommand],
   ['profile', async () => (await import('./profile.js')).profileCommand],
   ['eval', async () => (await import('./eval.js')).evalCommand],

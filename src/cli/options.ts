@@ -25,6 +25,9 @@ export function bitsOption(byDefault = 'as the recipe was taught'): Option {
   );
 }
 
+export const rateOption = (description: string) =>
+  new Option('--false-reject-rate <rate>', description).argParser(numberBetween(1e-9, 0.5));
+
 export const recipeOption = () =>
   new Option('--recipe <file>', 'the recipe to judge by').makeOptionMandatory();
 

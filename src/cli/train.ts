@@ -2,8 +2,8 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { loadConfig } from '../config/load.js';
-import { explainTraining } from '../inspection/training/summary.js';
-import { MIN_TRAINING_FRAMES, type TrainingReport } from '../inspection/training/train.js';
+import { explainMisses, explainTraining, type TrainingReport } from '../inspection/training/summary.js';
+import { MIN_TRAINING_FRAMES } from '../inspection/training/train.js';
 import { writeRecipe } from '../recipes/recipe.js';
 import { recordFrames } from '../sources/record.js';
 import { examples } from './help.js';
@@ -48,11 +48,17 @@ function reportFields(report: TrainingReport) {
   return {
     images: report.frames,
     suspects: report.suspects.map(({ name, reason }) => ({ file: name, reason })),
+    copies: report.copies,
     independent_images: report.independentFrames,
     false_reject_rate: report.falseRejectRate,
+    expected_rate: report.knownDefects?.expectedRate ?? report.expectedRate,
     rejected_share: report.rejectedFraction,
     supported_rate: report.supportedRate,
     more_images: report.moreFrames,
+    settled_rate: report.settledRate,
+    defects: report.knownDefects && { images: report.knownDefects.given, caught: report.knownDefects.caught },
+    missed_glaring: report.missedGlaring,
+    detection_limits: report.detectionLimits,
     dead_pixels: report.deadPixels,
     found_edge: report.foundEdge,
   };
@@ -78,19 +84,19 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     examples({
       'From a folder of good images': 'train good/ -o oak.recipe',
       "From the station's camera": 'train --config station.yaml --frames 300 -o recipes/oak.recipe',
+      'With a few defective images too': 'train good/ --defects bad/ -o oak.recipe',
       'For a web, with two false alarms an hour':
         'train good/ -o web.recipe --false-alarms-per-hour 2 --fps 30',
     }),
   )
   .action(async (dirs: string[], flags: Flags) => {
-    const options = await trainingOptions(flags);
+    const options = { ...(await trainingOptions(flags)), findLimits: true };
     await checkWritable(flags.output);
     const { model, report, problems } = await learnFolders(await goodFolders(dirs, flags), flags, options);
     const { hash } = await writeRecipe(flags.output, model);
     const { method, threshold, fileBits: bits = null } = model;
     const json = { file: flags.output, hash, method, threshold, bits, ...reportFields(report), problems };
     const headline = `Wrote ${flags.output} (${hash}): ${method}, threshold ${threshold.toPrecision(4)}.`;
-    console.log(
-      flags.json ? JSON.stringify(json) : [headline, ...explainTraining(report, flags.fps)].join('\n'),
-    );
+    const lines = [...explainMisses(report, method), headline, ...explainTraining(report, flags.fps)];
+    console.log(flags.json ? JSON.stringify(json) : lines.join('\n'));
   });

@@ -8,7 +8,7 @@ import {
   parseMethodOptions,
 } from '../inspection/detectors/table.js';
 import type { TrainingOptions } from '../inspection/training/options.js';
-import { integerBetween, numberBetween } from './options.js';
+import { integerBetween, numberBetween, rateOption } from './options.js';
 
 /** The detectors' own options come besides these. */
 export interface TrainingFlags extends Pick<
@@ -18,6 +18,7 @@ export interface TrainingFlags extends Pick<
   falseAlarmsPerHour?: number;
   fps?: number;
   bits?: number;
+  defects?: string;
   dark?: string;
   flat?: string;
   area?: Box[];
@@ -47,9 +48,7 @@ function optionsOfMethods(setThreshold: boolean): Option[] {
 /** The options that `train` and `eval` have in common. */
 export function withTrainingOptions(command: Command): Command {
   const thresholds = [
-    new Option('--false-reject-rate <rate>', 'fraction of good parts to reject (default: 0.01)').argParser(
-      numberBetween(1e-9, 0.5),
-    ),
+    rateOption('fraction of good parts to reject (default: 0.01)'),
     new Option('--false-alarms-per-hour <n>', 'the same for a continuous web; needs --fps').argParser(
       numberBetween(1e-3, 1e6),
     ),
@@ -79,6 +78,7 @@ export function withTrainingOptions(command: Command): Command {
     );
   for (const option of optionsOfMethods(false)) command.addOption(option);
   return command
+    .option('--defects <dir>', 'also learn from these defective images; they need no masks')
     .option('--dark <dir>', 'frames taken with the lens covered')
     .option('--flat <dir>', 'frames of a blank, even surface')
     .optionsGroup('Options:');

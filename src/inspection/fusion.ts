@@ -10,6 +10,7 @@ import {
 } from '../imaging/grid.js';
 import { loadAddon } from '../platform/addon.js';
 import type { Layer, Model, Scale } from './model.js';
+import { pool, type Pooling } from './pooling.js';
 import { zoneOf } from './roi/zones.js';
 import type { Scan } from './scanner.js';
 
@@ -19,6 +20,10 @@ export function toScore(value: number, { knee, kneeScore, slope }: Scale): numbe
 
 export function fromScore(score: number, { knee, kneeScore, slope }: Scale): number {
   return score < kneeScore ? (score * knee) / kneeScore : knee + (score - kneeScore) / slope;
+}
+
+export function isPastLimit(layer: Layer, score: number): layer is Layer & { limit: number } {
+  return layer.limit !== undefined && fromScore(score, layer) > layer.limit;
 }
 
 /** native/extract/fusion.h describes it. */
@@ -40,6 +45,8 @@ function blankUninspected(map: ScoreMap, mask: Mask): void {
 export class Fusion {
   /** The last map's highest value. */
   peak = 0;
+  /** The highest score of each layer in the last scan. */
+  layerScores: number[] = [];
   /** The same map by the sharp layers alone; null if there are none. */
   sharpMap: ScoreMap | null = null;
   readonly #addon = loadAddon() as FusionAddon;
@@ -47,7 +54,9 @@ export class Fusion {
   #columnWeights = new Float32Array();
   #rowWeights = new Float32Array();
 
-  constructor(private readonly model: Pick<Model, 'layers' | 'rules'>) {}
+  constructor(
+    private readonly model: Pick<Model, 'layers' | 'rules' | 'threshold' | 'minDefectPx'> & Pooling,
+  ) {}
 
   fuse(scan: Scan, frame: FrameSize): ScoreMap {
     const { layers } = this.model;
@@ -62,15 +71,56 @@ export class Fusion {
       this.#columnWeights = new Float32Array(shape.columns);
       this.#rowWeights = new Float32Array(shape.rows);
     }
-    this.#map.values.fill(0);
-    for (const layer of layers) if (layer.sharp) this.#raise(layer, scan);
-    this.sharpMap?.values.set(this.#map.values);
-    for (const layer of layers) if (!layer.sharp) this.#raise(layer, scan);
+    this.#draw(scan);
+    this.#pool();
+    this.#enforceLimits(scan);
     if (scan.mask) blankUninspected(this.#map, scan.mask);
     return this.#map;
   }
 
-  #raise(layer: Layer, scan: Scan): void {
+  #draw(scan: Scan): void {
+    const { layers, threshold, softMaxOffset = 0 } = this.model;
+    // Layers that may stay hidden are drawn first for their scores, and wiped.
+    const scores = (this.layerScores = layers.map((layer) => (layer.show ? this.#raise(layer, scan) : 0)));
+    this.#map.values.fill(0);
+    for (const sharp of [true, false]) {
+      layers.forEach((layer, index) => {
+        if (!layer.show && Boolean(layer.sharp) === sharp) scores[index] = this.#raise(layer, scan);
+      });
+      if (sharp) this.sharpMap?.values.set(this.#map.values);
+    }
+    const highest = Math.max(...scores);
+    const shownFrom = { ifHighest: highest, ifFailing: Math.min(highest, threshold + softMaxOffset) };
+    for (const layer of layers.filter(({ show }, index) => show && scores[index] >= shownFrom[show])) {
+      this.#raise(layer, scan);
+      if (layer.sharp && this.sharpMap) this.#raise(layer, scan, this.sharpMap);
+    }
+  }
+
+  /** Scales the maps so that their peak is the frame's score. */
+  #pool(): void {
+    const highest = Math.max(...this.layerScores);
+    const factor = highest > 0 ? pool(this.layerScores, this.model) / highest : 1;
+    this.peak = Math.fround(highest * factor);
+    for (const map of factor === 1 ? [] : [this.#map, this.sharpMap]) {
+      const values = map?.values ?? [];
+      for (let at = 0; at < values.length; at++) values[at] *= factor;
+    }
+  }
+
+  /** A layer past its limit scores the threshold times its excess. */
+  #enforceLimits(scan: Scan): void {
+    const { layers, threshold, minDefectPx } = this.model;
+    // Where the frame fails anyway, a wide layer would only blur the defect.
+    if (this.peak > threshold && minDefectPx === 0) return;
+    layers.forEach((layer, index) => {
+      if (!isPastLimit(layer, this.layerScores[index])) return;
+      const scale = { knee: layer.limit, kneeScore: threshold, slope: threshold / layer.limit };
+      this.peak = Math.max(this.peak, this.#raise({ ...layer, ...scale }, scan));
+    });
+  }
+
+  #raise(layer: Layer, scan: Scan, map = this.#map): number {
     const grid = scan.grid(layer.grid);
     const gain = layer.relative ? 1 / scan.roughness : 1;
     const fill = (weights: Float32Array, zones: number[] | undefined, first: number, last: number) => {
@@ -80,6 +130,6 @@ export class Fusion {
     };
     fill(this.#columnWeights, layer.zones?.across, scan.extent.left, scan.extent.right);
     fill(this.#rowWeights, layer.zones?.down, scan.extent.top, scan.extent.bottom);
-    this.peak = this.#addon.raiseScores(this.#map, grid, layer, this.#columnWeights, this.#rowWeights);
+    return this.#addon.raiseScores(map, grid, layer, this.#columnWeights, this.#rowWeights);
   }
 }

@@ -43,7 +43,13 @@ export class Inspector {
     this.#fusion = new Fusion(model);
   }
 
-  inspect(frame: Frame): Inspection {
+  /** The highest score of each layer in the last frame that had a score. */
+  get layerScores(): number[] {
+    return this.#fusion.layerScores;
+  }
+
+  /** `light` is the strength of the light relative to that in training, for a caller that follows its drift. */
+  inspect(frame: Frame, light = 1): Inspection {
     const { model } = this;
     const { threshold, rules } = model;
     if (!fitsModel(frame, model)) return this.#unscored('wrong_size');
@@ -54,7 +60,7 @@ export class Inspector {
     const { peak: highest, sharpMap } = this.#fusion;
     const scored = { threshold, measures, map };
 
-    const failed = checkFrame(scan.statistics, model);
+    const failed = checkFrame(scan.statistics, model, light);
     if (failed) {
       const { reason, excess } = failed;
       const score = Math.max(highest, threshold * excess);

@@ -19,6 +19,20 @@ const backgroundSchema = z.strictObject({
   spansPx: numbers,
 });
 
+/** How the wide, soft changes are measured that normalising the light hides. Sizes are in cells of 16 pixels. */
+const broadSchema = z.strictObject({
+  /** The channel of co-occurrence measures, and the channel whose values add up to the density of specks. */
+  textureChannel: z.int(),
+  speckChannel: z.int(),
+  shadeCells: z.int(),
+  speckCells: z.int(),
+  /** One speck counts for no more than this. */
+  speckCap: z.number(),
+  /** Added to a grey level, and to a texture's mean difference, so that their logarithms stay calm near 0. */
+  levelFloor: z.number(),
+  textureFloor: z.number(),
+});
+
 /** What to measure in a frame. */
 const measurementSchema = planSchema.extend({
   rules: rulesSchema,
@@ -26,23 +40,33 @@ const measurementSchema = planSchema.extend({
   area: z.strictObject({ drawn: z.string().optional(), background: backgroundSchema.optional() }),
   /** How the hue of good material strays from its frame's mean. */
   hues: densitySchema.optional(),
+  broad: broadSchema.optional(),
+  /** How the mean hue of good frames varies. */
+  casts: densitySchema.optional(),
 });
 
 /** One kind of evidence, with its scale. The score map is the highest of the layers at each place. */
 const layerSchema = z.strictObject({
-  /** A channel's number, or one of the two grids that are worked out from the blocks. */
-  grid: z.union([z.int(), z.enum(['hue', 'outline'])]),
+  /** A channel's number, or one of the grids that the scanner works out. */
+  grid: z.union([z.int(), z.enum(['hue', 'outline', 'broad'])]),
   feature: z.int(),
   /** Divide by the frame's own roughness, which suits material whose grain varies from part to part. */
   relative: z.boolean().optional(),
   /** Its windows are so small that it shows a defect's true extent. */
   sharp: z.boolean().optional(),
+  /**
+   * For a layer that would blur the other layers' defects, as a path does, which every good frame has too. The map
+   * shows it only if it is the frame's highest; with `ifFailing`, also if it fails the frame by itself.
+   */
+  show: z.enum(['ifHighest', 'ifFailing']).optional(),
   /** Weights below 1 for the zones along the sides and along the ends in which good material is busier. */
   zones: z.strictObject({ across: numbers, down: numbers }).optional(),
   /** From a value to a score: straight from 0 to the knee, and from there on at `slope`. */
   knee: z.number(),
   kneeScore: z.number(),
   slope: z.number(),
+  /** A value above this is a defect at any threshold. */
+  limit: z.number().optional(),
 });
 
 /** The limits on a frame's statistics. */
@@ -50,6 +74,8 @@ const frameLimitsSchema = z.strictObject({
   medianLevel: z.number(),
   minLevel: z.number(),
   maxLevel: z.number(),
+  /** The grey levels between which a part has the right shade. A station moves them with a drifting light. */
+  shade: z.strictObject({ min: z.number(), max: z.number() }).optional(),
   maxClipped: z.number(),
   minCoverage: z.number(),
   signatures: numbers.array(),
@@ -60,12 +86,29 @@ const frameLimitsSchema = z.strictObject({
 /** The 10th, 50th and 90th percentiles. */
 const percentiles = z.strictObject({ low: z.number(), middle: z.number(), high: z.number() });
 
+/** What training saw, from which another threshold can be set without the images. */
+const calibrationSchema = z.strictObject({
+  /** Of the good frames, each by a model that had not seen it. */
+  scores: numbers,
+  /** For some of those frames, the score of each layer. */
+  layerScores: numbers.array(),
+  /** The same for the known defects, so that later ones are learnt beside them. */
+  defectScores: numbers.array(),
+  /** No aim sets a higher threshold, since glaring defects would then pass. */
+  ceiling: z.number(),
+});
+
 /** All that a verdict depends on, as plain JSON data. Each detector narrows and extends it. */
 export const modelSchema = measurementSchema.extend({
   method: z.string(),
   /** Null if the training images differed in size. */
   frameSize: z.strictObject({ width: z.int(), height: z.int() }).nullable(),
   layers: layerSchema.array().min(1),
+  /** With this, a frame's score is the soft maximum of its layers' scores, less this. Without, the highest. */
+  softMaxOffset: z.number().optional(),
+  /** A second score, learnt from defects: `base` plus the weighted layers' scores, each up to `cap`. The higher counts. */
+  knownDefects: z.strictObject({ weights: numbers, cap: z.number(), base: z.number() }).optional(),
+  calibration: calibrationSchema.optional(),
   frameLimits: frameLimitsSchema,
   /** What the good frames measured, and their median score. Drift is judged against it. */
   baseline: z.strictObject({ brightness: percentiles, sharpness: percentiles, score: z.number() }),
@@ -82,9 +125,11 @@ export const modelSchema = measurementSchema.extend({
 });
 
 export type Background = z.infer<typeof backgroundSchema>;
+export type Broad = z.infer<typeof broadSchema>;
+export type Calibration = z.infer<typeof calibrationSchema>;
 export type Measurement = z.infer<typeof measurementSchema>;
 export type Layer = z.infer<typeof layerSchema>;
 export type Scale = Pick<Layer, 'knee' | 'kneeScore' | 'slope'>;
-export type LayerSource = Omit<Layer, keyof Scale | 'zones'>;
+export type LayerSource = Omit<Layer, keyof Scale | 'zones' | 'limit'>;
 export type FrameLimits = z.infer<typeof frameLimitsSchema>;
 export type Model = z.infer<typeof modelSchema>;

@@ -57,6 +57,32 @@ export const ridgeOperator = z.strictObject({
 });
 
 /**
+ * Long, winding lines. It gives four features: the best dark and the best bright path down the plane, then the
+ * same across. The cells on a path hold its sum, and all others 0.
+ */
+export const pathOperator = z.strictObject({
+  kind: z.literal('paths'),
+  flankPx: z.int(),
+  /** At each step of two pixels, a path gains its depth in half spreads, up to `cap`, and pays `toll`. */
+  cap: z.number(),
+  toll: z.number(),
+  /** Above 0, paths along edges take the place of the bright ones, with this weight. */
+  edgeWeight: z.number(),
+  /**
+   * The usual roughness beside paths down and across. Without it, the features are, for each direction, the
+   * frame's own roughness, and the ratio to that in five bands of four pixels from the border inwards.
+   */
+  spreads: numbers.optional(),
+  /** With `spreads`: no path runs along the frame's border within this distance. */
+  insetsPx: numbers.optional(),
+  /** From 0 to 1: how far the spreads move towards the frame's own. */
+  adaptation: z.number(),
+});
+
+/** Spots: each cell holds by what ratio a pixel in it is darker, and brighter, than all of a ring around it. */
+export const blobOperator = z.strictObject({ kind: z.literal('blobs'), radiusPx: z.int() });
+
+/**
  * `moments` are mean, variance, skewness and kurtosis. `cooccurrence` is correlation, contrast, mean difference
  * and homogeneity, across and down. `roughness` gives, for each band of rows and each of eight lags, a sum of
  * absolute second differences and their number.
@@ -85,7 +111,14 @@ export const projectionSchema = z.strictObject({
 
 /** A local operator at one scale, averaged over a sliding window. */
 export const channelSchema = z.strictObject({
-  operator: z.union([filterOperator, fourierOperator, ridgeOperator, statisticsOperator]),
+  operator: z.union([
+    filterOperator,
+    fourierOperator,
+    ridgeOperator,
+    pathOperator,
+    blobOperator,
+    statisticsOperator,
+  ]),
   /** How often the plane is halved first. Window and step count the pixels of the halved plane. */
   level: z.int(),
   windowPx: z.int(),
@@ -99,6 +132,7 @@ export const planSchema = z.strictObject({ correction: correctionSchema, channel
 
 export type SensorCorrection = z.infer<typeof sensorSchema>;
 export type FilterOperator = z.infer<typeof filterOperator>;
+export type PathOperator = z.infer<typeof pathOperator>;
 export type Density = z.infer<typeof densitySchema>;
 export type Projection = z.infer<typeof projectionSchema>;
 export type Channel = z.infer<typeof channelSchema>;

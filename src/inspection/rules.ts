@@ -34,6 +34,14 @@ export const RULES = {
   maxSpotPx: 56,
   /** A larger region is an `area`, whatever its shape. */
   maxShapedCells: 10_000,
+  /** Defects are outlined, worst first, until this many pixels have been searched. The rest are measured in cells. */
+  outlineBudgetPx: 300_000,
+  /** An outline needs a contrast of this many standard deviations of the material around it. */
+  outlineDeviations: 4.5,
+  /** The scores of a strong defect reach this far beyond its outline, and further by its width. */
+  haloPx: 64,
+  /** A crack's course has a point about this often. At 0, a crack is taken to be straight. */
+  courseStepPx: 16,
 };
 
 export type Rules = typeof RULES;

@@ -8,13 +8,15 @@ import {
   type Grid,
   type Mask,
 } from '../imaging/grid.js';
+import { BroadMeasures } from './broad.js';
 import { Extractor, type ExtractorOptions } from './extractor.js';
-import { meanRoughness, measureFrame, type FrameStatistics } from './frame-checks/statistics.js';
+import { meanHues, meanRoughness, measureFrame, type FrameStatistics } from './frame-checks/statistics.js';
 import type { Layer, Measurement } from './model.js';
 import type { Channel, Density } from './plan.js';
 import { inspectedMean, measureMask } from './roi/area.js';
 import { findMaterial, type Material } from './roi/material.js';
 import { measureOutline, OUTLINE_FAULTS } from './roi/outline.js';
+import { whiten } from './statistics/gaussian.js';
 
 /** Everything measured in one frame. The next scan writes over it. */
 export interface Scan {
@@ -49,6 +51,7 @@ export class Scanner {
   readonly #drawn: Uint8Array | null;
   readonly #extractor: Extractor;
   readonly #derived = new Map<Layer['grid'], Grid>();
+  #broad: BroadMeasures | undefined;
 
   constructor(
     private readonly measurement: Measurement,
@@ -62,7 +65,7 @@ export class Scanner {
   }
 
   scan(frame: Frame): Scan {
-    const { channels, area, hues, rules } = this.measurement;
+    const { channels, area, hues, broad, casts, rules } = this.measurement;
     const blocks = this.#extractor.measureBlocks(frame);
     const drawn = this.#drawn && createMask(blocks, this.#drawn);
     const material = area.background ? findMaterial(blocks, area.background, drawn, rules) : null;
@@ -77,12 +80,20 @@ export class Scanner {
     const coverage = extent.blocks / (blocks.columns * blocks.rows);
     const roughnesses = grids.slice(channels.length).map(meanRoughness);
     const [across, down] = roughnesses[roughnesses.length - 1];
+    const statistics = { ...measureFrame(blocks, mask, roughnesses[0], rules), coverage };
+    if (broad) {
+      if (this.#broad?.blockColumns !== blocks.columns || this.#broad.blockRows !== blocks.rows)
+        this.#broad = new BroadMeasures(broad, blocks.columns, blocks.rows);
+      const cast = casts ? Math.hypot(...whiten(Float32Array.from(meanHues(statistics)), casts)) : 0;
+      this.#broad.measure(blocks, mask, grids, cast);
+      this.#derived.set('broad', this.#broad.grid);
+    }
     return {
       blocks,
       mask,
       material,
       extent,
-      statistics: { ...measureFrame(blocks, mask, roughnesses[0], rules), coverage },
+      statistics,
       roughness: Math.sqrt(across * down) + rules.roughnessFloor / 4,
       grid: (name) => this.#derived.get(name) ?? grids[name as number],
     };

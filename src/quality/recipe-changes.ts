@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.js';
 import type { Actor, Position } from '../contract/events.js';
-import { scaleThreshold } from '../inspection/training/revise.js';
+import { GLARING_WARNING } from '../inspection/calibration/threshold.js';
 import { writeDurably } from '../platform/durable-write.js';
 import { unlessMissing } from '../platform/errors.js';
 import { createRecipe, type Recipe } from '../recipes/recipe.js';
@@ -34,6 +34,7 @@ interface LastChange {
   from: RecipeList['previous'];
 }
 
+const learnt = (count: number, noun: string) => `Learnt from ${count} ${noun}${count > 1 ? 's' : ''}.`;
 const identify = (recipe: Recipe | undefined) => (recipe ? `${recipe.name} ${recipe.hash}` : '');
 
 /** Every change of recipe is first proposed and tried on the kept frames, then activated. */
@@ -125,11 +126,17 @@ export class RecipeChanges {
   private async candidate(change: Change, active: Recipe | undefined): Promise<Candidate> {
     const { recipesDir } = this;
     if (change.kind === 'taught') {
-      const { model } = this.teaching;
-      if (!model) throw new Refusal('Nothing has been learnt yet.');
+      if (!this.teaching.model) throw new Refusal('Nothing has been learnt yet.');
+      const { model, count } = await this.jobs.run('learnTrueDefects', {
+        name: change.name,
+        model: this.teaching.model,
+      });
       const replaces = existsSync(recipePath(recipesDir, change.name));
       const summary = replaces ? 'Taught anew, in place of the stored one.' : 'Newly taught.';
-      return { recipe: createRecipe(change.name, model), summary };
+      return {
+        recipe: createRecipe(change.name, model),
+        summary: count > 0 ? `${summary} ${learnt(count, 'true defect')}` : summary,
+      };
     }
     if (change.kind === 'stored' || change.kind === 'back') {
       const stored = change.kind === 'stored' ? change : await this.previous();
@@ -139,12 +146,21 @@ export class RecipeChanges {
     }
     if (!active) throw new Refusal('There is no active recipe.');
     if (change.kind === 'sensitivity') {
-      const model = scaleThreshold(active.model, change.factor);
+      const { model, chosen } = await this.jobs.run('tune', active.model, {
+        threshold: change.factor * active.model.threshold,
+      });
       const [from, to] = [active.model, model].map(({ threshold }) => threshold.toPrecision(3));
-      return { recipe: createRecipe(active.name, model), summary: `Threshold from ${from} to ${to}.` };
+      return {
+        recipe: createRecipe(active.name, model),
+        summary: `Threshold from ${from} to ${to}.${chosen.passesGlaring ? ` ${GLARING_WARNING}` : ''}`,
+      };
+    }
+    if (change.kind === 'defects') {
+      const { model, count } = await this.jobs.run('learnTrueDefects', active);
+      if (count === 0) throw new Refusal('No true defect is marked from which this recipe can learn.');
+      return { recipe: createRecipe(active.name, model), summary: learnt(count, 'true defect') };
     }
     const { model, count } = await this.jobs.run('learnFalseRejects', active);
-    const summary = `Learnt from ${count} false reject${count > 1 ? 's' : ''}.`;
-    return { recipe: createRecipe(active.name, model), summary };
+    return { recipe: createRecipe(active.name, model), summary: learnt(count, 'false reject') };
   }
 }

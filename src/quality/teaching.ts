@@ -1,8 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Config } from '../config/schema.js';
 import type { Actor } from '../contract/events.js';
 import { measureExposure } from '../imaging/exposure.js';
 import type { Box, Frame } from '../imaging/frame.js';
+import { DEFAULT_RATE, MAX_RECORDED_FRAMES } from '../inspection/calibration/threshold.js';
 import type { Model } from '../inspection/model.js';
 import { Recording } from '../sources/recording.js';
 import { JobWorker } from './jobs/job-worker.js';
@@ -11,9 +13,10 @@ import type { ManagedStation } from './managed-station.js';
 import { Refusal } from './refusal.js';
 import type { FrameKind, Teaching } from './types.js';
 
-const MAX_FRAMES = 5000;
+/** On a web every frame is a part, so 1% would be an alarm every few seconds. 3,000 frames settle this rate. */
+const CONTINUOUS_RATE = 0.002;
 
-interface Session extends Omit<Teaching, 'exposure' | 'recording'> {
+interface Session extends Omit<Teaching, 'exposure' | 'recording' | 'default_rate' | 'parts_per_hour'> {
   actor: Actor;
   recording?: { kind: FrameKind; writer: Recording };
   /** Dropped frames leave holes, so the count of frames cannot number the next one. */
@@ -29,11 +32,13 @@ export class TeachingSession {
   /** Its own, so that a cancel can end it. */
   private readonly jobs: JobWorker;
   private readonly folder: string;
+  private readonly defaultRate: number;
 
   constructor(
-    dataDir: string,
+    { data_dir: dataDir, mode }: Pick<Config, 'data_dir' | 'mode'>,
     private readonly station: ManagedStation,
   ) {
+    this.defaultRate = mode === 'continuous' ? CONTINUOUS_RATE : DEFAULT_RATE;
     this.folder = join(dataDir, 'teaching');
     this.jobs = new JobWorker(dataDir, (stage, done, total) => {
       if (this.session?.training) this.session.training = { stage, done, total };
@@ -49,6 +54,8 @@ export class TeachingSession {
     const { area, frames, recording, training, taught, problem } = this.session;
     return {
       ...{ area, frames, training, taught, problem },
+      default_rate: this.defaultRate,
+      parts_per_hour: this.station.partsPerHour(),
       exposure: frame ? measureExposure(frame) : null,
       recording: recording
         ? { kind: recording.kind, done: recording.writer.done, total: recording.writer.total }
@@ -89,8 +96,8 @@ export class TeachingSession {
   }
 
   record(kind: FrameKind, count: number): void {
-    if (this.current().frames[kind] + count > MAX_FRAMES)
-      throw new Refusal(`At most ${MAX_FRAMES} frames are recorded.`);
+    if (this.current().frames[kind] + count > MAX_RECORDED_FRAMES)
+      throw new Refusal(`At most ${MAX_RECORDED_FRAMES} frames are recorded.`);
     const session = this.amend();
     const writer = new Recording(join(this.folder, kind), count, session.lastNumber + 1);
     session.recording = { kind, writer };

@@ -5,11 +5,15 @@ import type { Verdict } from '../contract/verdict.js';
 import type { Exposure } from '../imaging/exposure.js';
 import type { Picture } from '../imaging/files/preview.js';
 import type { Box } from '../imaging/frame.js';
+import type { DetectionLimit } from '../inspection/painted/limit.js';
 
 export type FrameKind = 'good' | 'dark' | 'flat';
 
 export interface Teaching {
   exposure: Exposure | null;
+  /** The false-reject rate to offer, and the parts, or frames, that the station judges in an hour. */
+  default_rate: number;
+  parts_per_hour: number;
   area: Box[];
   frames: Record<FrameKind, number>;
   recording: { kind: FrameKind; done: number; total: number } | null;
@@ -19,10 +23,17 @@ export interface Teaching {
 }
 
 export interface Taught {
+  /** The aim. The next two are what to expect, which is more if that aim would let defects pass. */
   rate: number;
+  expected_rate: number;
   false_rejects_per_hour: number;
   supported_rate: number;
   more_frames: number;
+  /** The rate that those would settle. */
+  settled_rate: number;
+  /** Sentences, if painted glaring defects pass. */
+  warnings: string[];
+  detection_limits: DetectionLimit[];
   /** First those that training left out, then those that score highest, as a ratio to the threshold. */
   unusual: { name: string; suspicion: string | null; ratio: number | null }[];
   /** For each scale, the nine taps of each filter. */
@@ -49,6 +60,7 @@ export type Change =
   | { kind: 'stored'; name: string; version?: number }
   | { kind: 'sensitivity'; factor: number }
   | { kind: 'learn' }
+  | { kind: 'defects' }
   | { kind: 'back' };
 
 /** What a recipe would do to the kept frames. */
@@ -74,6 +86,8 @@ export interface RecipeList {
   /** The marked ones that the active recipe has yet to learn. */
   false_rejects: number;
   known_defects: number;
+  /** Those of them from which the active recipe can learn. */
+  learnable_defects: number;
   /** Newest first. */
   history: ChangeRecord[];
 }

@@ -28,6 +28,10 @@ const RULES_V1 = {
   minCrackPx: 24,
   maxSpotPx: 56,
   maxShapedCells: 10_000,
+  outlineBudgetPx: 0,
+  outlineDeviations: 0,
+  haloPx: 0,
+  courseStepPx: 0,
 };
 
 function fromV1({ plan, appearance, usual, ...rest }: ModelV1) {

@@ -65,6 +65,47 @@ export function paintStain(frame: Frame, stain: Stain): Box {
   });
 }
 
+/** Darkens a round area that fades out with no edge. At `radiusPx`, about a third of the contrast is left. */
+export function paintShadow(frame: Frame, shadow: Required<Spot>): Box {
+  return paint(frame, shadow, 2 * shadow.radiusPx, (dx, dy) =>
+    Math.exp(-(dx * dx + dy * dy) / shadow.radiusPx ** 2),
+  );
+}
+
+/** Draws a band across or down the whole frame, which reaches `radiusPx` to each side. */
+export function paintBand(frame: Frame, band: Required<Spot> & { across: boolean }): Box {
+  const cover = (dx: number, dy: number) => (band.radiusPx - Math.abs(band.across ? dy : dx)) / 12 + 0.5;
+  return paint(frame, band, Math.max(frame.width, frame.height), cover);
+}
+
+/** Replaces the texture in a square by the square's mean colour. */
+export function wipeTexture({ width, height, channels, pixels }: Frame, { x, y, radiusPx }: Spot): void {
+  const span = (centre: number, size: number) => [
+    Math.max(0, Math.round(centre - radiusPx)),
+    Math.min(size, Math.round(centre + radiusPx)),
+  ];
+  const [left, right] = span(x, width);
+  const [top, bottom] = span(y, height);
+  for (let channel = 0; channel < channels; channel++) {
+    const forEachSample = (visit: (at: number) => unknown) => {
+      for (let row = top; row < bottom; row++) {
+        for (let column = left; column < right; column++) visit((row * width + column) * channels + channel);
+      }
+    };
+    let sum = 0;
+    forEachSample((at) => (sum += pixels[at]));
+    forEachSample((at) => (pixels[at] = Math.round(sum / (right - left) / (bottom - top))));
+  }
+}
+
+/** Multiplies the red, green and blue of a colour frame. */
+export function tint(frame: Frame, gains: number[]): void {
+  const { pixels } = frame;
+  const white = whiteLevel(frame);
+  for (let at = 0; at < pixels.length; at++)
+    pixels[at] = Math.min(white, Math.round(pixels[at] * gains[at % 3]));
+}
+
 /** `cover` says how much of the mark lies on a pixel, given its offset from the centre: 0 none, 1 all. */
 function paint(
   frame: Frame,

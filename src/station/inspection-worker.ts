@@ -1,16 +1,19 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import type { Frame } from '../imaging/frame.js';
+import { LightDrift } from '../inspection/frame-checks/light-drift.js';
 import { Inspector } from '../inspection/inspector.js';
 import type { Model } from '../inspection/model.js';
 import { connectRpc } from '../platform/rpc.js';
 
 const port = parentPort as MessagePort;
 let inspector: Inspector | undefined;
+let drift: LightDrift;
 
 function load(model: Model): void {
   // If the new model fails, nothing may be judged by the old one.
   inspector?.close();
   inspector = undefined;
+  drift = new LightDrift(model);
   inspector = new Inspector(model, workerData as { threads: number });
 }
 
@@ -18,7 +21,9 @@ function load(model: Model): void {
 function inspect(frame: Frame, model?: Model) {
   if (model) load(model);
   if (!inspector) throw new Error('The recipe could not be loaded.');
-  return inspector.inspect(frame);
+  const inspection = inspector.inspect(frame, drift.light);
+  drift.observe(inspection);
+  return inspection;
 }
 
 const functions = { load, inspect, ping: () => undefined };

@@ -100,7 +100,7 @@ export class Station {
       ? new TriggeredMode(config.trigger, intake, status)
       : new ContinuousMode(intake, status);
     this.jobs = new JobWorker(config.data_dir);
-    this.teaching = new TeachingSession(config.data_dir, this.managed());
+    this.teaching = new TeachingSession(config, this.managed());
     this.changes = new RecipeChanges(config, this.managed(), this.teaching, this.jobs);
   }
 

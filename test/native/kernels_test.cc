@@ -14,7 +14,7 @@
 namespace flawline {
 namespace {
 
-constexpr int kMostCount = 100;
+constexpr int kMaxCount = 100;
 
 using Values = std::vector<float>;
 
@@ -23,17 +23,17 @@ class Trial {
  public:
   explicit Trial(int count) : count(count), random_(count) {}
 
-  int Pick(int least, int most) { return least + static_cast<int>(random_() % (most - least + 1)); }
+  int Pick(int min, int max) { return min + static_cast<int>(random_() % (max - min + 1)); }
 
-  float* Floats(int size, float least = -1, float most = 1) {
+  float* Floats(int size, float min = -1, float max = 1) {
     Values& values = floats_.emplace_back(size + 2 * kRowSlack + 8);
-    for (float& value : values) value = least + (most - least) * Pick(0, 65535) / 65535;
+    for (float& value : values) value = min + (max - min) * Pick(0, 65535) / 65535;
     return values.data() + kRowSlack + Pick(0, 7);
   }
 
-  Rows Plane(int width, int height, float least = -1, float most = 1) {
+  Rows Plane(int width, int height, float min = -1, float max = 1) {
     const int stride = width + kRowSlack + Pick(0, 9);
-    return {Floats(stride * height, least, most), stride};
+    return {Floats(stride * height, min, max), stride};
   }
 
   template <typename Sample>
@@ -161,6 +161,24 @@ const Case kCases[] = {
     k.transpose(in, width, height, out);
     return t.Result(out, width);
   }},
+  {"paths", [](const Kernels& k, Trial& t) {
+    float* row = t.Floats(t.count);
+    std::fill_n(row + t.count, kRowSlack, NAN);
+    row[t.Pick(0, t.count - 1)] = NAN;
+    const Rows after = t.Plane(t.count, 2);
+    float peaks[2];
+    k.paths(row, t.count, {t.Pick(1, 5), 2, 1.5F, 0.5F, t.Pick(0, 1) * 0.7F}, t.Plane(t.count, 2, 0, 1), after, peaks);
+    Values result = t.Result(after, 2);
+    result.insert(result.end(), peaks, peaks + 2);
+    return result;
+  }},
+  {"blobs", [](const Kernels& k, Trial& t) {
+    const int radius = t.Pick(1, 8), rows = t.Pick(1, 4);
+    const Rows in = t.Plane(t.count + 2 * radius, rows + 2 * radius), peaks = t.Plane(t.count, 2);
+    in.data[t.Pick(0, t.count)] = NAN;
+    k.blobs({in.data + radius * in.stride + radius, in.stride}, rows, t.count, radius, peaks);
+    return t.Result(peaks, 2);
+  }},
   {"ridges", [](const Kernels& k, Trial& t) {
     RidgeSlope slopes[kMaxSlopes];
     for (RidgeSlope& slope : slopes) {
@@ -253,7 +271,7 @@ int main() {
     for (const Case& test : kCases) {
       uint32_t checksum = 0;
       int count = 1;
-      for (; count <= kMostCount; count++) {
+      for (; count <= kMaxCount; count++) {
         const Values found = Run(test, **kernels, count);
         if (!Agree(found, Run(test, **plain, count))) break;
         for (const float value : found) {
@@ -262,8 +280,8 @@ int main() {
           checksum = checksum * 31 + bits;
         }
       }
-      std::printf(count > kMostCount ? "%s\t%s\t%u\n" : "%s\t%s\tdiffers at %u\n", (*kernels)->name,
-                  test.name, count > kMostCount ? checksum : count);
+      std::printf(count > kMaxCount ? "%s\t%s\t%u\n" : "%s\t%s\tdiffers at %u\n", (*kernels)->name, test.name,
+                  count > kMaxCount ? checksum : count);
     }
   }
 }

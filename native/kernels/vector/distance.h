@@ -94,10 +94,10 @@ inline float Raise(const float* __restrict values, const float* __restrict weigh
   for (int x = 0; x < count; x++) {
     const float value = values[x] * (weights[x] < weight ? weights[x] : weight);
     const float low = value * low_slope, high = scale.knee_score + (value - scale.knee) * scale.slope;
-    const float score = value < scale.knee ? low : high, raised = score > scores[x] ? score : scores[x];
-    scores[x] = raised;
+    const float score = value < scale.knee ? low : high, own = score > 0 ? score : 0;
+    scores[x] = own > scores[x] ? own : scores[x];
     int bits;
-    __builtin_memcpy(&bits, &raised, sizeof bits);
+    __builtin_memcpy(&bits, &own, sizeof bits);
     highest = bits > highest ? bits : highest;
   }
   float peak;

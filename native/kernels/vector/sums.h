@@ -79,6 +79,7 @@ void JoinCells(const float* in, int count, float* out) {
 }
 
 inline void MaxCells(const float* in, int cell, int count, float* out) {
+  if (cell < 4) return cell == 1 ? JoinCells<1, Max>(in, count, out) : JoinCells<2, Max>(in, count, out);
   return cell == 4 ? JoinCells<4, Max>(in, count, out) : JoinCells<8, Max>(in, count, out);
 }
 

@@ -8,6 +8,7 @@ const changeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('stored'), name: z.string(), version: z.int().min(1).optional() }),
   z.object({ kind: z.literal('sensitivity'), factor: z.number().min(0.5).max(1.5) }),
   z.object({ kind: z.literal('learn') }),
+  z.object({ kind: z.literal('defects') }),
   z.object({ kind: z.literal('back') }),
 ]);
 

@@ -34,8 +34,12 @@ function centreAndSpread(peaks: number[], robust: boolean): [number, number] {
   return [centre, spread + MIN_RELATIVE_SPREAD * centre];
 }
 
-export function frameScore(frame: FramePeaks, layers: Layer[]): number {
-  return Math.max(...layers.map((layer, i) => toScore(weightedPeak(peaksOf(frame, i), layer.zones), layer)));
+export function layerValues(frame: FramePeaks, layers: Layer[]): number[] {
+  return layers.map((layer, index) => weightedPeak(peaksOf(frame, index), layer.zones));
+}
+
+export function layerScores(frame: FramePeaks, layers: Layer[]): number[] {
+  return layerValues(frame, layers).map((value, index) => toScore(value, layers[index]));
 }
 
 /**
@@ -46,7 +50,7 @@ export function learnLayers(learners: LayerLearner[], frames: FramePeaks[], robu
   let usualScore = USUAL_SCORE;
   let spreadScore = 1;
   return learners.map((learner, index) => {
-    const { grid, feature, relative, sharp, zoned, offset = 0, minSpread = 1e-6 } = learner;
+    const { grid, feature, relative, sharp, show, zoned, offset = 0, minSpread = 1e-6 } = learner;
     const samples = frames.map((frame) => peaksOf(frame, index));
     const zones = zoned ? learnZones(samples) : undefined;
     const peaks = samples.map((seen) => weightedPeak(seen, zones));
@@ -60,7 +64,11 @@ export function learnLayers(learners: LayerLearner[], frames: FramePeaks[], robu
     }
     const [centre, measured] = centreAndSpread(peaks, robust);
     const spread = Math.max(measured, minSpread);
-    const scale = { knee: centre + offset * spread, kneeScore: usualScore, slope: spreadScore / spread };
-    return { grid, feature, relative, sharp, zones, ...scale };
+    const scale = {
+      knee: Math.max(centre + offset * spread, spread),
+      kneeScore: usualScore,
+      slope: spreadScore / spread,
+    };
+    return { grid, feature, relative, sharp, show, zones, ...scale };
   });
 }

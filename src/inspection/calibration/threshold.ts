@@ -1,11 +1,21 @@
-import { mean, quantile } from '../statistics/summary.js';
+import type { Calibration } from '../model.js';
+import { mean, peak, quantile } from '../statistics/summary.js';
+
+export const DEFAULT_RATE = 0.01;
+export const GLARING_WARNING =
+  'Above the ceiling of its recipe, this threshold may let glaring defects pass.';
+export const MAX_RECORDED_FRAMES = 5000;
 
 /** The tail is fitted to this top fraction of the scores. */
-const TAIL_FRACTION = 0.25;
-const MIN_TAIL = 5;
-const MAX_TAIL = 40;
-/** However small the sample, its fitted tail is followed down to this rate. */
-const FITTED_RATE = 0.01;
+const TAIL_FRACTION = 1 / 3;
+const MIN_TAIL = 7;
+const MAX_TAIL = 60;
+/** New material strays further than the sample from which its tail was estimated. */
+const TAIL_ALLOWANCE = 1.25;
+/** No threshold lies further above the highest good score. */
+const MAX_OVER_GOOD = 1.5;
+/** Glaring defects of other shapes may score this much less than the painted ones. */
+export const GLARING_MARGIN = 1.2;
 /** With this many good frames expected above the threshold, nine trainings in ten land within a factor of two. */
 const SETTLING_EXCEEDANCES = 6;
 
@@ -30,30 +40,60 @@ export function independentCount(scores: number[]): number {
   return Math.max(1, Math.round(count / inflation));
 }
 
-/**
- * The score that a fraction `rate` of new good frames exceeds. The highest scores are taken to fall off
- * exponentially, and the result allows for having estimated that fall from so few.
- */
-export function thresholdFor(rate: number, scores: number[], independent = scores.length): number {
-  const logs = scores.map(Math.log).sort((a, b) => b - a);
+/** The highest scores are taken to fall off exponentially: `fraction` of them lie above `start`, by `fall` on average. */
+function fitTail(scores: number[]) {
+  const sorted = scores.toSorted((a, b) => b - a);
   const count = Math.min(
-    Math.max(MIN_TAIL, Math.round(TAIL_FRACTION * logs.length)),
+    Math.max(MIN_TAIL, Math.round(TAIL_FRACTION * sorted.length)),
     MAX_TAIL,
-    logs.length - 1,
+    sorted.length - 1,
   );
-  const fraction = (count + 1) / (logs.length + 1);
-  if (rate >= fraction) return quantile(scores, 1 - rate);
-  const start = logs[count];
-  const fall = mean(logs.slice(0, count)) - start;
-  const samples = Math.max(MIN_TAIL, (count * independent) / logs.length);
-  const fitted = Math.max(rate, Math.min(FITTED_RATE, 1 / logs.length));
-  const threshold = Math.exp(start + fall * samples * ((fraction / fitted) ** (1 / samples) - 1));
-  // Far beyond the sample, that allowance would grow until glaring defects pass. So from there on, the threshold
-  // rises only with the logarithm of the rate, as the maximum of many values does.
-  return threshold * (1 + fall * Math.log(fitted / rate));
+  const start = sorted[count];
+  const fall = TAIL_ALLOWANCE * (mean(sorted.slice(0, count)) - start);
+  return { fraction: (count + 1) / (sorted.length + 1), start, fall };
 }
 
-/** How many independent frames settle a false-reject rate to within a factor of two. */
-export function framesToSettle(rate: number): number {
-  return Math.ceil(SETTLING_EXCEEDANCES / rate);
+/** The score that a fraction `rate` of new good frames exceeds. */
+export function scoreAtRate(rate: number, scores: number[]): number {
+  const { fraction, start, fall } = fitTail(scores);
+  return rate >= fraction ? quantile(scores, 1 - rate) : start + fall * Math.log(fraction / rate);
+}
+
+/** The fraction of new good frames that score above `threshold`. */
+export function rateAtScore(threshold: number, scores: number[]): number {
+  const { fraction, start, fall } = fitTail(scores);
+  if (threshold <= start) return scores.filter((score) => score > threshold).length / scores.length;
+  return fraction * Math.exp((start - threshold) / fall);
+}
+
+/**
+ * The highest threshold that any aim may set: near what good material has scored, and under the scores of
+ * glaring defects. Those do not lower it below the default aim's, where they would cost many good parts.
+ */
+export function ceilingFor(scores: number[], glaringScores: number[]): number {
+  const underGlaring = Math.max(
+    Math.min(...glaringScores) / GLARING_MARGIN,
+    scoreAtRate(DEFAULT_RATE, scores),
+  );
+  return Math.min(MAX_OVER_GOOD * peak(scores), underGlaring);
+}
+
+/** The threshold for an aim, and the rate to expect from it, which is higher where the ceiling holds it down. */
+export function thresholdFor(rate: number, { scores, ceiling }: Pick<Calibration, 'scores' | 'ceiling'>) {
+  const threshold = scoreAtRate(rate, scores);
+  return threshold <= ceiling
+    ? { threshold, expectedRate: rate }
+    : { threshold: ceiling, expectedRate: rateAtScore(ceiling, scores) };
+}
+
+/** A defect reaches as far as its cells lie a third of the way from the usual score to the threshold. */
+export function lowThresholdFor(threshold: number, usualScore: number): number {
+  return Math.min(threshold, (2 * usualScore + threshold) / 3);
+}
+
+/** How many more frames would settle a rate to within a factor of two, and the nearest rate that a recording can. */
+export function framesToSettle(rate: number, frames: number, independentFrames: number) {
+  const exceedances = (SETTLING_EXCEEDANCES * frames) / independentFrames;
+  const settledRate = Math.max(rate, exceedances / Math.max(MAX_RECORDED_FRAMES, frames));
+  return { settledRate, moreFrames: Math.max(0, Math.round(exceedances / settledRate) - frames) };
 }

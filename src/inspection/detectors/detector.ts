@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { LayerSource, Model, Scale } from '../model.js';
+import type { Broad, LayerSource, Model, Scale } from '../model.js';
 import type { Channel, FilterOperator } from '../plan.js';
 
 /** Good material's features for one channel: vectors one after another. */
@@ -35,6 +35,9 @@ export interface Design {
   channels: ChannelLearner[];
   /** The scoring: how the fitted channels become a score map. */
   layers: LayerLearner[];
+  broad?: Broad;
+  /** As in the model. */
+  softMaxOffset?: number;
   /** Set if the options give the thresholds, in place of a false-reject rate. */
   thresholds?: { high: number; low: number };
 }

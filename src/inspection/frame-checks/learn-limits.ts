@@ -7,6 +7,8 @@ const MAX_SIGNATURES = 64;
 /** Light may halve or double, and roughness change by 35%, even if the good frames hardly vary. */
 const LEVEL_FACTOR = 2;
 const MIN_TOLERANCE = Math.log(1.35);
+/** A part may be this much darker or lighter than the darkest and the lightest good ones. */
+const SHADE_FACTOR = 1.3;
 const SPARE_CLIPPED = 0.3;
 const COVERAGE_FACTOR = 0.75;
 
@@ -43,6 +45,10 @@ export function learnFrameLimits(frames: FrameStatistics[], folds: number[]): Fr
     medianLevel: median(of('level')),
     minLevel,
     maxLevel,
+    shade: {
+      min: quantile(of('level'), 0.01) / SHADE_FACTOR,
+      max: quantile(of('level'), 0.99) * SHADE_FACTOR,
+    },
     maxClipped: Math.min(2 * quantile(of('clipped'), 0.95) + SPARE_CLIPPED, 0.9),
     minCoverage: COVERAGE_FACTOR * quantile(of('coverage'), 0.05),
     signatures: spreadOut(sound.map((frame) => frame.signature)),

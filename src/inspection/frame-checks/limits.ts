@@ -1,6 +1,6 @@
 /* Normalising the light hides whatever fills the frame, so the frame as a whole has checks of its own. */
 import type { FrameFault } from '../../contract/verdict.js';
-import type { Model } from '../model.js';
+import type { FrameLimits, Model } from '../model.js';
 import type { FrameStatistics } from './statistics.js';
 
 type Limits = Pick<Model, 'frameLimits' | 'rules'>;
@@ -40,10 +40,16 @@ function isBlurred(signature: number[], change: number[], { frameLimits: { toler
   return change[BETWEEN_BLOCKS] > rules.blurCoarseFraction * finest || !directional;
 }
 
-/** What is wrong with the frame as a whole, if anything. */
+/** How far a grey level lies outside the good shades; 1 or less within them. */
+export function shadeExcess(level: number, { shade }: FrameLimits): number {
+  return shade ? Math.max(shade.min / level, level / shade.max) : 0;
+}
+
+/** What is wrong with the frame as a whole, if anything. `light` is its strength relative to that in training. */
 export function checkFrame(
   { level, clipped, coverage, signature }: FrameStatistics,
   model: Limits,
+  light = 1,
 ): FailedCheck | null {
   const { frameLimits: limits, rules } = model;
   const fail = (reason: FailedCheck['reason'], excess: number) => ({
@@ -55,7 +61,8 @@ export function checkFrame(
   if (clipped > limits.maxClipped) return fail('blinded', clipped / limits.maxClipped);
   if (coverage < limits.minCoverage) return fail('too_little_material', limits.minCoverage / coverage);
   const { nearest, distance } = nearestSignature(signature, limits.signatures);
-  if (distance <= limits.tolerance) return null;
+  const offShade = shadeExcess(level / light, limits);
+  if (distance <= limits.tolerance) return offShade > 1 ? fail('wrong_material', offShade) : null;
   const change = signature.map((value, i) => value - nearest[i]);
   const excess = distance / limits.tolerance;
   // Too little light shows as noise, and too much as lost contrast, while the coarse texture stays.

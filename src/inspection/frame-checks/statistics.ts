@@ -46,6 +46,8 @@ export function measureFrame(blocks: Grid, mask: Mask | null, roughness: number[
   return { level, clipped: white / count, signature: [...textures, hue(1), hue(2)] };
 }
 
+export const meanHues = ({ signature }: FrameStatistics) => signature.slice(-2);
+
 export function measuresOf({ level, signature }: FrameStatistics): FrameMeasures {
   // Lag 2 against lag 4: at lag 1, the sensor's noise would hide a loss of detail.
   const sharpness = Math.exp((signature[2] + signature[3] - signature[6] - signature[7]) / 2);

@@ -1,7 +1,7 @@
 import { indexAt, type Grid } from '../../imaging/grid.js';
 
 /** Neighbouring cells in one row; `last` is inclusive. */
-interface Run {
+export interface Run {
   y: number;
   first: number;
   last: number;

@@ -3,10 +3,22 @@ import type { Box, Frame, FrameSize } from '../../imaging/frame.js';
 import { indexAt, valueAt, type ScoreMap } from '../../imaging/grid.js';
 import type { Model } from '../model.js';
 import type { Inspection } from '../result.js';
+import type { Rules } from '../rules.js';
 import { findRegions, type Region } from './connected.js';
-import { measureCells, type Shape } from './shape.js';
+import { PixelOutline, searchBox } from './pixel-outline.js';
+import { measureCells, measureShape, traceCourse, type Shape } from './shape.js';
 
 const MAX_LISTED_DEFECTS = 100;
+
+interface Measured {
+  region: Region;
+  box: Box;
+  /** Its outline, or else its core. Null for a region too large to have a shape. */
+  shape: Shape | null;
+  areaPx: number;
+  /** NaN if its pixels were not looked at. */
+  contrast: number;
+}
 
 /** The region's core: by the sharp layers if they see the defect, else by all. */
 function coreOf(region: Region, map: ScoreMap, sharpMap: ScoreMap | null, model: Model): Shape {
@@ -40,10 +52,19 @@ function boxOf({ runs }: Region, cellPx: number, core: Shape | null, smearPx: nu
   };
 }
 
-function describe(box: Box, score: number, core: Shape | null, { mmPerPx, rules }: Model): Defect {
-  const defect: Defect = { kind: 'area', ...box, score };
-  if (core && core.lengthPx >= Math.max(rules.crackElongation * core.widthPx, rules.minCrackPx)) {
-    Object.assign(defect, { kind: 'crack', length_px: Math.round(core.lengthPx), angle_deg: core.angleDeg });
+/** A crack's length, direction and course. */
+function crackFields(shape: Shape, { courseStepPx }: Rules): Partial<Defect> {
+  const angle_deg = Math.round(180 - (shape.angleRad * 180) / Math.PI) % 180;
+  if (courseStepPx === 0) return { length_px: Math.round(shape.lengthPx), angle_deg };
+  const { course, lengthPx } = traceCourse(shape, courseStepPx);
+  return { length_px: Math.round(lengthPx), angle_deg, course };
+}
+
+function describe({ region, box, shape, areaPx, contrast }: Measured, { mmPerPx, rules }: Model): Defect {
+  const defect: Defect = { kind: 'area', ...box, score: region.score, area_px: areaPx };
+  if (Number.isFinite(contrast)) defect.contrast = Number(contrast.toFixed(2));
+  if (shape && shape.lengthPx >= Math.max(rules.crackElongation * shape.widthPx, rules.minCrackPx)) {
+    Object.assign(defect, { kind: 'crack' }, crackFields(shape, rules));
   } else if (Math.max(box.width, box.height) <= rules.maxSpotPx) defect.kind = 'spot';
   if (mmPerPx === undefined) return defect;
   const mm = (px: number) => Number((px * mmPerPx).toPrecision(4));
@@ -52,6 +73,63 @@ function describe(box: Box, score: number, core: Shape | null, { mmPerPx, rules 
     width_mm: mm(box.width),
     height_mm: mm(box.height),
     ...(defect.length_px && { length_mm: mm(defect.length_px) }),
+    area_mm2: mm(areaPx * mmPerPx),
+  };
+}
+
+/** How far `outer` reaches beyond `inner`, on the side where that is furthest. */
+const reachBeyond = (outer: Shape, inner: Shape) =>
+  Math.max(
+    inner.left - outer.left,
+    inner.top - outer.top,
+    outer.right - inner.right,
+    outer.bottom - inner.bottom,
+  );
+
+/**
+ * Whether an outline agrees with the cells over the threshold. The pixels may show only a part of a faint
+ * crack, or lead off into dark grain.
+ */
+function explains(outline: Shape, cells: Shape, score: number, { rules, threshold }: Model): boolean {
+  const haloPx = rules.haloPx * Math.min(1, Math.sqrt(score / threshold) / 3) + outline.widthPx;
+  return reachBeyond(cells, outline) <= haloPx && reachBeyond(outline, cells) <= cells.cellPx;
+}
+
+/** Gives a function that measures one region after another, in pixels while the budget for that lasts. */
+function measurer(map: ScoreMap, sharpMap: ScoreMap | null, frame: Frame, model: Model) {
+  const { rules } = model;
+  let budgetPx = rules.outlineBudgetPx;
+  return (region: Region): Measured => {
+    const cells = region.runs.reduce((sum, run) => sum + run.last - run.first + 1, 0);
+    if (cells > rules.maxShapedCells)
+      return {
+        region,
+        box: boxOf(region, map.cellPx, null, 0, frame),
+        shape: null,
+        areaPx: cells * map.cellPx ** 2,
+        contrast: NaN,
+      };
+    const core = coreOf(region, map, sharpMap, model);
+    const inCells = {
+      region,
+      box: boxOf(region, map.cellPx, core, rules.smearPx, frame),
+      shape: core,
+      areaPx: core.areaPx,
+    };
+    const searched = searchBox(measureShape(region.runs, map.cellPx), frame);
+    if (searched.width * searched.height > budgetPx) return { ...inCells, contrast: NaN };
+    budgetPx -= searched.width * searched.height;
+    const pixels = new PixelOutline(frame, map, core, searched);
+    const outline = pixels.trace(rules.outlineDeviations);
+    if (!outline || !explains(outline, measureCells(region, map, model.threshold), region.score, model))
+      return { ...inCells, contrast: pixels.contrast(core) };
+    const box = {
+      x: outline.left,
+      y: outline.top,
+      width: outline.right - outline.left,
+      height: outline.bottom - outline.top,
+    };
+    return { region, box, shape: outline, areaPx: outline.areaPx, contrast: pixels.contrast(outline) };
   };
 }
 
@@ -60,7 +138,8 @@ function regionsOf(map: ScoreMap, { lowThreshold, threshold, gapPx }: Model): Re
 }
 
 /** What makes a part a reject. In the map, defects under the minimum size are lowered to the low threshold. */
-export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: FrameSize, model: Model) {
+export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: Frame, model: Model) {
+  const measure = measurer(map, sharpMap, frame, model);
   const defects: Defect[] = [];
   let defectCount = 0;
   for (const region of regionsOf(map, model)) {
@@ -68,27 +147,27 @@ export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: Fra
       defectCount++;
       continue;
     }
-    const cells = region.runs.reduce((sum, run) => sum + run.last - run.first + 1, 0);
-    const core = cells <= model.rules.maxShapedCells ? coreOf(region, map, sharpMap, model) : null;
-    const box = boxOf(region, map.cellPx, core, core ? model.rules.smearPx : 0, frame);
-    if (Math.max(box.width, box.height) < model.minDefectPx) {
+    const measured = measure(region);
+    if (Math.max(measured.box.width, measured.box.height) < model.minDefectPx) {
       // Rounding to single precision must not lift it over a threshold of the same value.
       const ignored = model.lowThreshold * (1 - 1e-6);
       for (const { y, first, last } of region.runs)
         map.values.fill(ignored, indexAt(map, first, y), indexAt(map, last, y) + 1);
-    } else if (defectCount++ < MAX_LISTED_DEFECTS) defects.push(describe(box, region.score, core, model));
+    } else if (defectCount++ < MAX_LISTED_DEFECTS) defects.push(describe(measured, model));
   }
   return { defects, defectCount };
 }
 
 /** A picture of the frame's size: white on its defects, and all white if the frame as a whole is at fault. */
-export function defectMask({ map, reason }: Inspection, { width, height }: FrameSize, model: Model): Frame {
+export function defectMask({ map, reason }: Inspection, frame: Frame, model: Model): Frame {
+  const { width, height } = frame;
   const pixels = new Uint8Array(width * height).fill(reason === 'ok' || reason === 'defect' ? 0 : 255);
   if (map && reason === 'defect') {
-    const { cellPx } = map;
-    for (const { y: row, first, last } of regionsOf(map, model).flatMap((region) => region.runs)) {
-      for (let y = row * cellPx; y < Math.min((row + 1) * cellPx, height); y++) {
-        pixels.fill(255, y * width + first * cellPx, y * width + Math.min((last + 1) * cellPx, width));
+    for (const { region, shape } of regionsOf(map, model).map(measurer(map, null, frame, model))) {
+      const { runs, cellPx } = shape?.cellPx === 1 ? shape : { ...region, cellPx: map.cellPx };
+      for (const { y: row, first, last } of runs) {
+        for (let y = row * cellPx; y < Math.min((row + 1) * cellPx, height); y++)
+          pixels.fill(255, y * width + first * cellPx, y * width + Math.min((last + 1) * cellPx, width));
       }
     }
   }

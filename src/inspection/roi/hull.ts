@@ -25,6 +25,19 @@ export function convexHull(points: Point[]): Point[] {
   return [...chain(sorted), ...chain(sorted.reverse())];
 }
 
+export function boundsOf(points: Point[]) {
+  const xs = points.map(({ x }) => x);
+  const ys = points.map(({ y }) => y);
+  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+}
+
+export function isWithin(
+  { x, y }: Point,
+  { left, top, right, bottom }: ReturnType<typeof boundsOf>,
+): boolean {
+  return x > left && x < right && y > top && y < bottom;
+}
+
 /** How far inside the hull a point lies; outside it, minus the distance from the edge it is furthest beyond. */
 export function depthInside(hull: Point[], point: Point): number {
   let min = Infinity;

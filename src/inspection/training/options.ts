@@ -1,3 +1,4 @@
+import type { FrameSet } from '../../imaging/frame.js';
 import type { DrawnArea } from '../roi/area.js';
 import type { ReferenceFrames } from './sensor.js';
 
@@ -7,9 +8,13 @@ export interface TrainingOptions extends ReferenceFrames {
   methodOptions?: Record<string, unknown>;
   /** The fraction of good parts that may be rejected; 0.01 by default. */
   falseRejectRate?: number;
+  /** Defective images, with no masks. */
+  defects?: FrameSet;
   area?: DrawnArea;
   /** False to inspect the whole area even where the good frames show a background. */
   findEdge?: boolean;
+  /** Also find the smallest defects that the recipe catches, which takes about 300 more inspections. */
+  findLimits?: boolean;
   minDefectPx?: number;
   mmPerPx?: number;
 }

@@ -1,15 +1,18 @@
 import type { Frame } from '../../imaging/frame.js';
 import { valueAt, type Grid } from '../../imaging/grid.js';
 import { checkFrame } from '../frame-checks/limits.js';
-import { fromScore, Fusion } from '../fusion.js';
+import { fromScore, Fusion, isPastLimit } from '../fusion.js';
 import { Inspector } from '../inspector.js';
 import type { Layer, Model } from '../model.js';
 import type { Channel, Projection } from '../plan.js';
+import { pool } from '../pooling.js';
 import { Scanner, type Scan } from '../scanner.js';
 import { whiten } from '../statistics/gaussian.js';
 
-/** An accepted frame scores no more than this fraction of the threshold, so that the next one like it passes too. */
-const ACCEPTED_FRACTION = 0.9;
+/** An accepted frame stays this fraction of the way from the threshold to the usual score, so that the next one like it passes too. */
+const ACCEPTED_MARGIN = 0.25;
+/** The same for a limit, as a ratio. */
+const LIMIT_MARGIN = 1.1;
 /** The addon holds no more, and each costs time on every frame. */
 const MAX_CENTRES = 256;
 
@@ -66,9 +69,33 @@ function lowerWeights(weights: number[], polarity: number, blemishes: Blemish[])
   }
 }
 
-function relax(model: Model, layer: Layer, frame: Frame, scan: Scan, full: Scan): void {
-  const target = ACCEPTED_FRACTION * model.threshold;
-  const fusion = new Fusion({ ...model, layers: [layer] });
+function layerScoresOf(model: Model, frame: Frame, scan: Scan): number[] {
+  const fusion = new Fusion(model);
+  fusion.fuse(scan, frame);
+  return fusion.layerScores;
+}
+
+/** The highest score that each layer may keep, so that together they give an accepted score. */
+function layerTarget(model: Model, layerScores: number[]): number {
+  const { threshold, baseline } = model;
+  const accepted = threshold - ACCEPTED_MARGIN * Math.max(threshold - baseline.score, 0);
+  let target = Math.max(...layerScores);
+  const pooled = () =>
+    pool(
+      layerScores.map((score) => Math.min(score, target)),
+      model,
+    );
+  while (pooled() > accepted && target > baseline.score / 2) target *= 0.99;
+  return target;
+}
+
+function relax(model: Model, layer: Layer, target: number, frame: Frame, scan: Scan, full: Scan): void {
+  const fusion = new Fusion({
+    rules: model.rules,
+    threshold: model.threshold,
+    minDefectPx: 0,
+    layers: [{ ...layer, limit: undefined }],
+  });
   const scores = fusion.fuse(scan, frame).values;
   if (fusion.peak <= target) return;
   const excess = (score: number) => fromScore(score, layer) / fromScore(target, layer);
@@ -102,18 +129,31 @@ export function acceptFrame(original: Model, frame: Frame): Model {
   const { channels } = original;
   const scan = scanOnce(model, channels, frame);
   const full = scanOnce(model, channels.map(unreduced), frame);
-  if (checkFrame(scan.statistics, model)?.reason === 'wrong_material')
-    model.frameLimits.signatures.push(scan.statistics.signature);
-  for (const layer of model.layers) relax(model, layer, frame, scan, full);
+  if (checkFrame(scan.statistics, model)?.reason === 'wrong_material') {
+    const { signature, level } = scan.statistics;
+    const { signatures, shade } = model.frameLimits;
+    signatures.push(signature);
+    if (shade)
+      Object.assign(shade, {
+        min: Math.min(shade.min, level / LIMIT_MARGIN),
+        max: Math.max(shade.max, level * LIMIT_MARGIN),
+      });
+  }
+  // A layer that is worked out from a channel sees what the channel has learnt, so it comes after a new scan.
+  const target = layerTarget(model, layerScoresOf(model, frame, scan));
+  const ofChannels = model.layers.filter(({ grid }) => typeof grid === 'number');
+  for (const layer of ofChannels) relax(model, layer, target, frame, scan, full);
+  const relaxed = scanOnce(model, model.channels, frame);
+  for (const layer of model.layers.filter((one) => !ofChannels.includes(one)))
+    relax(model, layer, target, frame, relaxed, relaxed);
+  layerScoresOf(model, frame, relaxed).forEach((score, index) => {
+    const layer = model.layers[index];
+    if (isPastLimit(layer, score)) layer.limit = LIMIT_MARGIN * fromScore(score, layer);
+  });
 
   const inspector = new Inspector(model);
   const { verdict, reason } = inspector.inspect(frame);
   inspector.close();
   if (verdict !== 'pass') throw new Error(`The recipe cannot learn from a frame that it finds ${reason}.`);
   return model;
-}
-
-/** A factor below 1 finds fainter defects, and rejects more good parts. */
-export function scaleThreshold(model: Model, factor: number): Model {
-  return { ...model, threshold: model.threshold * factor, lowThreshold: model.lowThreshold * factor };
 }

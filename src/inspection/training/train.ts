@@ -1,47 +1,44 @@
 import type { FrameSet } from '../../imaging/frame.js';
 import { findSuspects } from '../calibration/suspects.js';
-import { framesToSettle, independentCount, thresholdFor } from '../calibration/threshold.js';
+import {
+  ceilingFor,
+  DEFAULT_RATE,
+  GLARING_MARGIN,
+  scoreAtRate,
+  framesToSettle,
+  independentCount,
+  lowThresholdFor,
+  rateAtScore,
+  thresholdFor,
+} from '../calibration/threshold.js';
 import { DEFAULT_METHOD, DETECTORS, parseMethodOptions } from '../detectors/table.js';
 import { baselineOf, learnFrameLimits } from '../frame-checks/learn-limits.js';
 import { checkFrame } from '../frame-checks/limits.js';
 import type { Model } from '../model.js';
+import { measureDetectionLimits } from '../painted/detection-limits.js';
+import { limitLayers, missedKinds, tryGlaring, unguarded } from '../painted/glaring.js';
 import { median } from '../statistics/summary.js';
 import { learnEigenfilters } from './eigenfilters.js';
+import { goodScores, learnDefects, roundScores, scoreLayers, scoreOf } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
 import { learnPreprocessing } from './preprocessing.js';
+import type { TrainingReport } from './summary.js';
 import { Trainer } from './trainer.js';
-import { TrainingSet, type Progress } from './training-set.js';
+import { distinctFrames, TrainingSet, type Progress } from './training-set.js';
 
 export const MIN_TRAINING_FRAMES = 10;
 
-export interface TrainingReport {
-  frames: number;
-  /** Left out of the recipe, because they look defective. */
-  suspects: { name: string; reason: string }[];
-  deadPixels: number;
-  foundEdge: boolean;
-  /** Of the frames that were kept, each scored by a model that had not seen it. */
-  scores: number[];
-  /** How many independent frames those are worth. */
-  independentFrames: number;
-  /** Null if one of the papers' thresholds was asked for. */
-  falseRejectRate: number | null;
-  /** The fraction of those scores that the threshold rejects. */
-  rejectedFraction: number;
-  /** The lowest rate that the sample itself shows; any lower one is extrapolated. */
-  supportedRate: number;
-  /** How many more frames, taken like these, would settle the rate to within a factor of two. */
-  moreFrames: number;
-}
+/** The layers' scores of this many good frames go into the recipe. */
+const STORED_FRAMES = 300;
 
-function checkCount(set: TrainingSet, kept: number[]): void {
+function checkCount(set: TrainingSet, kept: number[], copies = 0): void {
   for (const members of set.byClass(set.all)) {
     const count = members.filter((index) => kept.includes(index)).length;
     const of =
       members.length < set.all.length ? ` of the class ${set.frames.classes?.[members[0]] ?? ''}` : '';
     if (members.length < MIN_TRAINING_FRAMES) {
       throw new Error(
-        `Training needs at least ${MIN_TRAINING_FRAMES} good images${of}, and found ${members.length}.`,
+        `Training needs at least ${MIN_TRAINING_FRAMES} good images${of}, and found ${members.length}${copies > 0 ? ', not counting copies' : ''}.`,
       );
     }
     if (count < 0.7 * members.length) {
@@ -58,14 +55,20 @@ export async function train(
   options: TrainingOptions = {},
   onProgress?: Progress,
 ): Promise<{ model: Model; report: TrainingReport }> {
-  const { method = DEFAULT_METHOD, falseRejectRate = 0.01, minDefectPx = 0, mmPerPx } = options;
+  const { method = DEFAULT_METHOD, falseRejectRate = DEFAULT_RATE, minDefectPx = 0, mmPerPx } = options;
   const detector = DETECTORS[method];
   const methodOptions = parseMethodOptions(method, options.methodOptions);
-  const set = new TrainingSet(frames, onProgress);
+  if (options.defects && method !== DEFAULT_METHOD)
+    throw new Error(`Only the method ${DEFAULT_METHOD} learns from defective images.`);
+  const distinct = await distinctFrames(frames, onProgress);
+  const set = new TrainingSet(distinct, onProgress);
+  const copies = frames.names.length - set.all.length;
   if (set.all.length === 0)
     throw new Error(`Training needs at least ${MIN_TRAINING_FRAMES} good images, and found none.`);
-  checkCount(set, set.all);
+  if (copies === 0) checkCount(set, set.all);
   const { frameSize, ...base } = await learnPreprocessing(set, detector.minSidePx(methodOptions), options);
+  // Frames from a covered lens may all be copies, and are better named as featureless.
+  checkCount(set, set.all, copies);
   const design = await detector.design(methodOptions, (levels) => learnEigenfilters(set, base, levels));
   const trainer = new Trainer(set, base, design, detector.colour && base.correction.colour === true);
   await trainer.sample();
@@ -91,36 +94,81 @@ export async function train(
   if (leaveOutSuspects(fitted.scores)) fitted = await trainer.crossValidate(kept());
 
   const scores = [...fitted.scores.values()];
-  const independentFrames = independentCount(scores);
-  const fixed = design.thresholds;
-  const threshold = fixed?.high ?? thresholdFor(falseRejectRate, scores, independentFrames);
-  const neededFrames = Math.round((framesToSettle(falseRejectRate) * scores.length) / independentFrames);
-  const suspects = [...reasons].sort(([a], [b]) => a - b);
-  return {
-    model: {
-      method,
-      frameSize,
-      ...fitted.measurement,
-      layers: fitted.layers,
-      frameLimits: learnFrameLimits(ofKept(trainer.statistics), ofKept(set.folds)),
-      baseline: { ...baselineOf(ofKept(trainer.statistics)), score: median(scores) },
-      threshold,
-      lowThreshold: fixed?.low ?? Math.min(threshold, (2 * median(scores) + threshold) / 3),
-      gapPx: detector.gapPx,
-      minDefectPx,
-      mmPerPx,
-    },
-    report: {
-      frames: set.all.length,
-      suspects: suspects.map(([index, reason]) => ({ name: frames.names[index], reason })),
-      deadPixels: base.correction.sensor?.deadPixels.length ?? 0,
-      foundEdge: base.area.background !== undefined,
-      scores,
-      independentFrames,
-      falseRejectRate: fixed ? null : falseRejectRate,
-      rejectedFraction: scores.filter((score) => score > threshold).length / scores.length,
-      supportedRate: 1 / (independentFrames + 1),
-      moreFrames: fixed ? 0 : Math.max(0, neededFrames - scores.length),
-    },
+  const baseline = { ...baselineOf(ofKept(trainer.statistics)), score: median(scores) };
+  const open: Model = {
+    method,
+    frameSize,
+    ...fitted.measurement,
+    layers: fitted.layers,
+    softMaxOffset: design.softMaxOffset,
+    frameLimits: learnFrameLimits(ofKept(trainer.statistics), ofKept(set.folds)),
+    baseline,
+    threshold: Infinity,
+    lowThreshold: Infinity,
+    gapPx: detector.gapPx,
+    minDefectPx,
+    mmPerPx,
   };
+  const foldsOf = (model: Model) =>
+    fitted.folds.map(({ held, measurement, layers }) => {
+      const limited = layers.map((layer, index) => ({ ...layer, limit: model.layers[index].limit }));
+      return { held, model: { ...model, ...measurement, layers: limited } };
+    });
+  const trials = await tryGlaring(set, foldsOf(open));
+  const fixed = design.thresholds;
+  const layers = fixed
+    ? open.layers
+    : limitLayers(
+        open.layers,
+        fitted.layerValues,
+        trials,
+        GLARING_MARGIN * scoreAtRate(DEFAULT_RATE, scores),
+      );
+  const calibration = {
+    scores,
+    layerScores: fitted.layerScores.slice(0, STORED_FRAMES).map(roundScores),
+    defectScores: [],
+    ceiling: ceilingFor(
+      scores,
+      unguarded(trials, layers).map(({ score }) => score),
+    ),
+  };
+  const aimed = thresholdFor(falseRejectRate, calibration);
+  const threshold = fixed?.high ?? aimed.threshold;
+  const lowThreshold = fixed?.low ?? lowThresholdFor(threshold, baseline.score);
+  const taught = { ...open, layers, calibration, threshold, lowThreshold };
+  const defects = options.defects ? await scoreLayers(taught, options.defects) : [];
+  const model = options.defects ? learnDefects(taught, defects) : taught;
+
+  const inGivenOrder = <Value>(byIndex: Map<number, Value>) =>
+    [...byIndex].sort(([a], [b]) => distinct.places[a] - distinct.places[b]);
+  const scored = inGivenOrder(fitted.scores).map(([index, score]) => ({
+    name: distinct.names[index],
+    score,
+  }));
+  const independentFrames = independentCount(scored.map(({ score }) => score));
+  const report = {
+    frames: frames.names.length,
+    copies,
+    suspects: inGivenOrder(reasons).map(([index, reason]) => ({ name: distinct.names[index], reason })),
+    deadPixels: base.correction.sensor?.deadPixels.length ?? 0,
+    foundEdge: base.area.background !== undefined,
+    scored,
+    independentFrames,
+    falseRejectRate: fixed ? null : falseRejectRate,
+    expectedRate: fixed ? rateAtScore(threshold, scores) : aimed.expectedRate,
+    knownDefects: options.defects
+      ? {
+          given: defects.length,
+          caught: defects.filter((defect) => scoreOf(defect, model) > threshold).length,
+          expectedRate: Math.max(aimed.expectedRate, rateAtScore(threshold, goodScores(model))),
+        }
+      : null,
+    rejectedFraction: scores.filter((score) => score > threshold).length / scores.length,
+    supportedRate: 1 / (independentFrames + 1),
+    ...framesToSettle(aimed.expectedRate, scores.length, independentFrames),
+    missedGlaring: missedKinds(trials, layers, threshold),
+    detectionLimits: options.findLimits ? await measureDetectionLimits(set, foldsOf(model)) : [],
+  };
+  return { model, report: fixed ? { ...report, moreFrames: 0 } : report };
 }

@@ -1,9 +1,11 @@
 import { createGrid, indexAt, valueAt } from '../../imaging/grid.js';
+import { BROAD } from '../broad.js';
 import { gatherPeaks, type FramePeaks } from '../calibration/layer-peaks.js';
-import { frameScore, learnLayers } from '../calibration/layer-scales.js';
+import { layerScores, layerValues, learnLayers } from '../calibration/layer-scales.js';
 import type { Design, LayerLearner } from '../detectors/detector.js';
-import type { FrameStatistics } from '../frame-checks/statistics.js';
+import { meanHues, type FrameStatistics } from '../frame-checks/statistics.js';
 import type { Measurement } from '../model.js';
+import { pool } from '../pooling.js';
 import { inspectedMean } from '../roi/area.js';
 import type { Scan } from '../scanner.js';
 import { fitGaussian } from '../statistics/gaussian.js';
@@ -13,11 +15,16 @@ import { FOLDS, inspectedIn, type TrainingSet } from './training-set.js';
 /** A hue's noise, from rounding and compression, even where the sample shows none. */
 const MIN_HUE_DEVIATION = 0.002;
 const HUE_LAYER: LayerLearner = { grid: 'hue', feature: 0, offset: 3, zoned: true };
+/** In a signature's unit; a fifth of what the eye just notices. */
+const MIN_CAST_DEVIATION = 0.06;
+const CAST_LAYER: LayerLearner = { grid: 'broad', feature: BROAD.cast, offset: 3, minSpread: 0.5 };
 /** In the order of OUTLINE_FAULTS. An edge is found to a pixel or two, and a width to a few. */
 const OUTLINE_LAYERS: LayerLearner[] = [
   { grid: 'outline', feature: 0, offset: 1, minSpread: 1.5 },
-  { grid: 'outline', feature: 1, offset: 1, minSpread: 1.5 },
+  { grid: 'outline', feature: 1, offset: 1.5, minSpread: 1.5 },
   { grid: 'outline', feature: 2, offset: 2, minSpread: 3 },
+  { grid: 'outline', feature: 3, offset: 3, minSpread: 2 },
+  { grid: 'outline', feature: 4, offset: 3, minSpread: 0.04 },
 ];
 
 /** Each block's two hues, less the frame's mean. */
@@ -49,6 +56,7 @@ export class Trainer {
     this.#hues = withHues ? new FeatureSample(set.all.length) : null;
     this.#layers = [...design.layers];
     if (withHues) this.#layers.push(HUE_LAYER);
+    if (withHues && design.broad) this.#layers.push(CAST_LAYER);
     if (preprocessing.area.background) this.#layers.push(...OUTLINE_LAYERS);
   }
 
@@ -71,22 +79,33 @@ export class Trainer {
     const peaks: FramePeaks[] = [];
     await this.#test('Looking for defects', this.#fit(indices, true), indices, peaks);
     const layers = this.#scale(indices, peaks, true);
-    return new Map(indices.map((index) => [index, frameScore(peaks[index], layers)]));
+    return new Map(indices.map((index) => [index, pool(layerScores(peaks[index], layers), this.design)]));
   }
 
   /** The model of all these frames, and their scores under models and scales that had not seen them. */
   async crossValidate(indices: number[]) {
     const peaks: FramePeaks[] = [];
-    const folds = Array.from({ length: FOLDS }, (_, fold) => ({
-      held: indices.filter((index) => this.set.folds[index] === fold),
-      others: this.set.apartFrom(fold, indices),
-    }));
-    for (const { held, others } of folds)
-      await this.#test('Setting the threshold', this.#fit(others), held, peaks);
-    const scales = folds.map(({ others }) => this.#scale(others, peaks));
-    const scoreOf = (index: number) => frameScore(peaks[index], scales[this.set.folds[index]]);
-    const scores = new Map(indices.map((index) => [index, scoreOf(index)]));
-    return { measurement: this.#fit(indices), layers: this.#scale(indices, peaks), scores };
+    const splits = Array.from({ length: FOLDS }, (_, fold) => {
+      const others = indices.filter((index) => this.set.folds[index] !== fold);
+      return {
+        held: indices.filter((index) => this.set.folds[index] === fold),
+        others,
+        measurement: this.#fit(others),
+      };
+    });
+    for (const { held, measurement } of splits)
+      await this.#test('Setting the threshold', measurement, held, peaks);
+    const folds = splits.map((split) => ({ ...split, layers: this.#scale(split.others, peaks) }));
+    const byLayer = indices.map((index) => layerScores(peaks[index], folds[this.set.folds[index]].layers));
+    const layers = this.#scale(indices, peaks);
+    return {
+      measurement: this.#fit(indices),
+      layers,
+      folds,
+      scores: new Map(indices.map((index, rank) => [index, pool(byLayer[rank], this.design)])),
+      layerScores: byLayer,
+      layerValues: indices.map((index) => layerValues(peaks[index], layers)),
+    };
   }
 
   #fit(indices: number[], rough = false): Measurement {
@@ -98,7 +117,10 @@ export class Trainer {
       return learner.fit({ dimensions: sample.dimensions, all, byClass, rough });
     });
     const hues = this.#hues ? fitGaussian(this.#hues.points(indices), 2, MIN_HUE_DEVIATION) : undefined;
-    return { ...this.preprocessing, channels, hues };
+    const { broad } = this.design;
+    const frameHues = Float32Array.from(indices.flatMap((index) => meanHues(this.statistics[index])));
+    const casts = hues && broad && fitGaussian(frameHues, 2, MIN_CAST_DEVIATION);
+    return { ...this.preprocessing, channels, hues, broad, casts };
   }
 
   #scale(indices: number[], peaks: FramePeaks[], robust = false) {

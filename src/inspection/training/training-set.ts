@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Frame, FrameSet } from '../../imaging/frame.js';
 import { isInspected } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
@@ -10,17 +11,41 @@ export const FOLDS = 5;
 
 export type Progress = (stage: string, done: number, total: number) => void;
 
+/**
+ * The distinct frames, in an order that their pixels decide. So neither copies, as from a looping film, nor the
+ * order of recording change what is learnt. `places` has the index that each had in `frames`.
+ */
+export async function distinctFrames(
+  frames: FrameSet,
+  onProgress?: Progress,
+): Promise<FrameSet & { places: number[] }> {
+  const firstPlaces = new Map<string, number>();
+  for (const index of frames.names.keys()) {
+    const digest = hash('sha1', (await frames.read(index)).pixels);
+    if (!firstPlaces.has(digest)) firstPlaces.set(digest, index);
+    onProgress?.('Looking for copies', index + 1, frames.names.length);
+  }
+  const places = [...firstPlaces].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, index]) => index);
+  const { names, classes } = frames;
+  return {
+    places,
+    names: places.map((index) => names[index]),
+    classes: classes && places.map((index) => classes[index]),
+    read: (index) => frames.read(places[index]),
+  };
+}
+
 /** The good frames, and passes over them. */
 export class TrainingSet {
   readonly all: number[];
   /** For each frame, the number of its class. */
   readonly classes: number[];
-  /** For each frame, its fold: a run of neighbours within its class, since neighbours look alike. */
+  /** For each frame, its fold. Each class is spread evenly over the folds. */
   readonly folds: number[] = [];
 
   constructor(
     readonly frames: FrameSet,
-    private readonly onProgress?: Progress,
+    readonly onProgress?: Progress,
   ) {
     this.all = [...frames.names.keys()];
     const names = [...new Set(frames.classes)];
@@ -32,14 +57,6 @@ export class TrainingSet {
 
   byClass(indices: number[]): number[][] {
     return [...new Set(this.classes)].map((name) => indices.filter((index) => this.classes[index] === name));
-  }
-
-  /** The frames to fit a model on that is tested on `fold`: those neither in it nor just beside it. */
-  apartFrom(fold: number, indices: number[]): number[] {
-    const gap = Math.floor(this.all.length / 50);
-    return indices.filter((index) =>
-      [index - gap, index, index + gap].every((near) => this.folds[near] !== fold),
-    );
   }
 
   async read(stage: string, indices: number[], visit: (frame: Frame, index: number) => void): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Progress } from '../../inspection/training/training-set.js';
+import { tune } from '../../inspection/training/tune.js';
 import { serveParent } from '../../platform/rpc.js';
 import { Archive } from './archive.js';
 import { listChanges } from './history.js';
 import { describePart, exportParts, findParts, framePng, markPart, thumbnail } from './review.js';
 import { learnMaterial, recordedThumbnail, type RecordedFrames, type TeachingOptions } from './training.js';
-import { countMarks, learnFalseRejects, tryRecipe } from './trial.js';
+import { countMarks, learnFalseRejects, learnTrueDefects, tryRecipe } from './trial.js';
 
 function onArchive<Args extends unknown[], Result>(job: (archive: Archive, ...args: Args) => Result) {
   return (...args: Args) => Archive.use(process.argv[2], (archive) => job(archive, ...args));
@@ -20,6 +21,8 @@ const jobs = {
   listChanges: onArchive(listChanges),
   countMarks: onArchive(countMarks),
   learnFalseRejects: onArchive(learnFalseRejects),
+  learnTrueDefects: onArchive(learnTrueDefects),
+  tune,
   tryRecipe: onArchive(tryRecipe),
   learnMaterial: (frames: RecordedFrames, options: TeachingOptions) =>
     learnMaterial(frames, options, onProgress),

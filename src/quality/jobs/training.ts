@@ -5,6 +5,7 @@ import { readImage } from '../../imaging/files/read.js';
 import type { Box } from '../../imaging/frame.js';
 import type { Model } from '../../inspection/model.js';
 import type { TrainingOptions } from '../../inspection/training/options.js';
+import { explainMisses } from '../../inspection/training/summary.js';
 import { train } from '../../inspection/training/train.js';
 import type { Progress } from '../../inspection/training/training-set.js';
 import type { FrameKind, Taught } from '../types.js';
@@ -50,18 +51,14 @@ export async function learnMaterial(
   const options = {
     ...detector,
     falseRejectRate: rate,
+    findLimits: true,
     area: area.length > 0 ? area : undefined,
     dark: await reference('dark'),
     flat: await reference('flat'),
   };
   const { model, report } = await train(good, options, onProgress);
-  const highest = good.names
-    .filter((name) => !report.suspects.some((suspect) => suspect.name === name))
-    .map((name, index) => ({
-      name: basename(name),
-      suspicion: null,
-      ratio: report.scores[index] / model.threshold,
-    }))
+  const highest = report.scored
+    .map(({ name, score }) => ({ name: basename(name), suspicion: null, ratio: score / model.threshold }))
     .sort((a, b) => b.ratio - a.ratio)
     .slice(0, HIGHEST_SHOWN);
   const suspects = report.suspects.map(({ name, reason }) => ({
@@ -73,9 +70,16 @@ export async function learnMaterial(
     model,
     taught: {
       rate,
-      false_rejects_per_hour: rate * partsPerHour,
+      expected_rate: report.expectedRate,
+      false_rejects_per_hour: report.expectedRate * partsPerHour,
       supported_rate: report.supportedRate,
       more_frames: report.moreFrames,
+      settled_rate: report.settledRate,
+      warnings: explainMisses(
+        { ...report, scored: report.scored.map((one) => ({ ...one, name: basename(one.name) })) },
+        model.method,
+      ),
+      detection_limits: report.detectionLimits,
       unusual: [...suspects, ...highest],
       filters: filtersOf(model),
     },

@@ -1,5 +1,7 @@
 import { Inspector } from '../../inspection/inspector.js';
+import { canLearnDefects } from '../../inspection/training/known-defects.js';
 import { acceptFrame } from '../../inspection/training/revise.js';
+import { tune } from '../../inspection/training/tune.js';
 import type { Recipe } from '../../recipes/recipe.js';
 import type { ReviewedPart, Trial } from '../types.js';
 import type { Archive } from './archive.js';
@@ -21,9 +23,31 @@ async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPar
   return parts;
 }
 
+const defectsOf = (marks: Marks, { name, model }: Named) =>
+  canLearnDefects(model)
+    ? marks.all.filter(({ mark, recipe }) => mark.kind === 'defect' && recipe === name)
+    : [];
+
+/** Learns the true defects that were marked under this recipe's name, unless the frame's size has changed since. */
+export async function learnTrueDefects({ marks }: Archive, recipe: Named) {
+  const { frameSize } = recipe.model;
+  const parts: MarkedPart[] = [];
+  for (const part of defectsOf(marks, recipe)) {
+    const { width, height } = await marks.frame(part);
+    if (!frameSize || (width === frameSize.width && height === frameSize.height)) parts.push(part);
+  }
+  if (parts.length === 0) return { model: recipe.model, count: 0 };
+  const defects = {
+    names: parts.map(({ part_id }) => part_id),
+    read: (index: number) => marks.frame(parts[index]),
+  };
+  return { model: (await tune(recipe.model, { defects })).model, count: parts.length };
+}
+
 export async function countMarks({ marks }: Archive, active?: Named) {
   return {
     false_rejects: active ? (await unlearnt(marks, active)).length : 0,
+    learnable_defects: active ? defectsOf(marks, active).length : 0,
     known_defects: marks.all.filter(({ mark }) => mark.kind === 'defect').length,
   };
 }

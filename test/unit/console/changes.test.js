@@ -47,6 +47,12 @@ test('the console guards known defects and recipes', async (t) => {
     assert.deepEqual(readFileSync(recipePath), recipe.bytes);
   });
 
+  await t.test('a marked true defect is learnt from, and stays caught', async () => {
+    assert.equal((await get('recipes')).learnable_defects, 1);
+    const { summary, known_defects, lost_defects } = await post('propose', { kind: 'defects' });
+    assert.deepEqual([summary, known_defects, lost_defects], ['Learnt from 1 true defect.', 1, 0]);
+  });
+
   await t.test('losing a known defect needs an override, and the old version is kept', async () => {
     await post(`${second}/mark`, { kind: 'good', ...signed });
     const { id, lost_defects, changes } = await post('propose', { kind: 'learn' });

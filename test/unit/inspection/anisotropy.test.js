@@ -38,9 +38,10 @@ test("with the paper's thresholds, the lower one extends a defect but starts non
   const find = async (high, low) => {
     const frame = granite(200);
     paintCrack(frame, { ...crack(20), contrast: -0.6 });
-    return (
-      await inspectorOf(granite, { method: 'anisotropy', methodOptions: { sigmas: `${high},${low}` } })
-    ).inspect(frame);
+    const options = { method: 'anisotropy', methodOptions: { sigmas: `${high},${low}` } };
+    const { model } = await train(frameSet(40, granite), options);
+    // An outline would be the same for both.
+    return new Inspector({ ...model, rules: { ...model.rules, outlineBudgetPx: 0 } }).inspect(frame);
   };
   const { score } = await find(1000, 1000);
   const [narrow, wide, none] = [

@@ -117,3 +117,18 @@ test('an area outside the frame, or too narrow for a window, is refused', async 
   await assert.rejects(learn({ x: 200, y: 0, width: 100, height: 100 }), /outside the 256x192 frame/);
   await assert.rejects(learn({ x: 16, y: 0, width: 16, height: 190 }), /too narrow/);
 });
+
+test('a board split along its length, or marked on its outermost pixels, does not pass', async () => {
+  const board = (seed, isGone = () => false) =>
+    onBelt(seed, 'wood', 22, (x) => x >= 61 && x < 339 && !isGone(x));
+  const inspector = await inspectorOf(board);
+  assertPasses(inspector, board);
+  for (const widthPx of [6, 16, 40])
+    assert.equal(
+      inspector.inspect(board(200, (x) => x >= 176 && x < 176 + widthPx)).verdict,
+      'reject',
+      `${widthPx}`,
+    );
+  for (const x of [67, 333])
+    assertFinds(inspector, board(201), paintSpot, { x, y: 150, radiusPx: 3, contrast: 0.95 });
+});

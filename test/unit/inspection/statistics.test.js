@@ -1,6 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { independentCount, thresholdFor } from '#dist/inspection/calibration/threshold.js';
+import {
+  ceilingFor,
+  framesToSettle,
+  independentCount,
+  scoreAtRate,
+  thresholdFor,
+} from '#dist/inspection/calibration/threshold.js';
 import { chiSquareThreshold, logChiSquareTail } from '#dist/inspection/detectors/eigenfilter/chi-square.js';
 import { fitGaussian } from '#dist/inspection/statistics/gaussian.js';
 import { seededRandom } from '#dist/simulator/random.js';
@@ -49,43 +55,46 @@ test('on Gaussian features the share of windows over the threshold is the tail a
   }
 });
 
-test('over many samples, a threshold is exceeded about as often as asked', () => {
+test('over many samples of peaks, a threshold is exceeded at most about as often as asked', () => {
   const random = seededRandom(2);
-  const tailOf = (threshold) => threshold ** -4;
-  for (const [count, rate] of [
-    [20, 0.05],
-    [100, 0.01],
-    [20, 0.01],
-    [1000, 0.01],
+  for (const [count, rate, minRatio] of [
+    [20, 0.05, 0.7],
+    [20, 0.01, 0.7],
+    [100, 0.01, 0.4],
+    [1000, 0.01, 0.5],
+    [200, 1e-4, 0.1],
   ]) {
-    const rates = Array.from({ length: 1500 }, () =>
-      tailOf(
-        thresholdFor(
-          rate,
-          Array.from({ length: count }, () => (1 - random()) ** -0.25),
-        ),
-      ),
-    );
+    const rates = Array.from({ length: 500 }, () => {
+      const peaks = Array.from({ length: count }, () => 4 - 0.4 * Math.log(-Math.log(random())));
+      return 1 - Math.exp(-Math.exp((4 - scoreAtRate(rate, peaks)) / 0.4));
+    });
     const ratio = rates.reduce((sum, value) => sum + value) / rates.length / rate;
-    assert.ok(ratio > 0.8 && ratio < 1.25, `${ratio} times a rate of ${rate} from ${count}`);
+    assert.ok(ratio > minRatio && ratio < 1.25, `${ratio} times a rate of ${rate} from ${count}`);
   }
 });
 
-test('far beyond the sample, peaks of many values exceed the threshold no more often than asked', () => {
+test('no aim lifts the threshold far above the good scores, or near a glaring one', () => {
   const random = seededRandom(4);
-  const rates = Array.from({ length: 1500 }, () => {
-    const peaks = Array.from({ length: 200 }, () => 4 - 0.4 * Math.log(-Math.log(random())));
-    return Math.exp((4 - thresholdFor(1e-4, peaks)) / 0.4);
-  });
-  const ratio = rates.reduce((sum, value) => sum + value) / rates.length / 1e-4;
-  assert.ok(ratio > 0.2 && ratio < 1.25, `${ratio}`);
+  const scores = Array.from({ length: 30 }, () => 3 - Math.log(1 - random()));
+  const lowest = (glaring) => thresholdFor(1e-9, { scores, ceiling: ceilingFor(scores, glaring) });
+  assert.equal(lowest([]).threshold, 1.5 * Math.max(...scores));
+
+  const usual = scoreAtRate(0.01, scores);
+  const { threshold, expectedRate } = lowest([1.3 * usual, 100]);
+  assert.ok(threshold > usual && threshold < 1.1 * usual);
+  assert.ok(Math.abs(scoreAtRate(expectedRate, scores) - threshold) < 1e-9);
+  assert.equal(lowest([3]).threshold, usual);
 });
 
-test('frames that repeat their neighbours count for less, and widen the threshold', () => {
+test('the advice never asks for more frames than can be recorded', () => {
+  assert.deepEqual(framesToSettle(0.01, 200, 200), { settledRate: 0.01, moreFrames: 400 });
+  assert.deepEqual(framesToSettle(1e-5, 200, 100), { settledRate: 12 / 5000, moreFrames: 4800 });
+});
+
+test('frames that repeat their neighbours count for less', () => {
   const random = seededRandom(3);
   const scores = Array.from({ length: 60 }, () => 3 - Math.log(1 - random()));
   const video = scores.flatMap((score) => Array.from({ length: 10 }, () => score + 0.05 * random()));
   assert.equal(independentCount(scores), 60);
   assert.ok(Math.abs(independentCount(video) - 60) < 20, `${independentCount(video)}`);
-  assert.ok(thresholdFor(0.001, video, 60) > thresholdFor(0.001, video));
 });

@@ -13,7 +13,8 @@ interface ChoiceProps {
   propose: (change: Change) => void;
 }
 
-function Adjustments({ list: { active, false_rejects, known_defects }, busy, propose }: ChoiceProps) {
+function Adjustments({ list, busy, propose }: ChoiceProps) {
+  const { active, false_rejects, known_defects, learnable_defects } = list;
   const [factor, setFactor] = useState(1);
   if (!active) return null;
   return (
@@ -30,6 +31,16 @@ function Adjustments({ list: { active, false_rejects, known_defects }, busy, pro
           onClick={() => propose({ kind: 'learn' })}
         >
           Make a new version
+        </button>
+      </section>
+      <section class="card stack">
+        <h2>Learn from true defects</h2>
+        <p>
+          {counted(learnable_defects, 'true defect')} of {active.name} to learn from. The recipe grows keener
+          on their kind.
+        </p>
+        <button disabled={busy || learnable_defects === 0} onClick={() => propose({ kind: 'defects' })}>
+          Learn these defects
         </button>
       </section>
       <section class="card stack">

@@ -2,22 +2,26 @@ import { useState } from 'preact/hooks';
 import type { Live, Proposal, Taught, Teaching } from '../../api.js';
 import { post, type Task } from '../client.js';
 import { ProposalDialog } from '../recipes/proposal-dialog.js';
-import { Field, Form, Progress, type Fields } from '../widgets/forms.js';
+import { Field, Form, Problem, Progress, type Fields } from '../widgets/forms.js';
 import { counted, percent, rounded } from '../words.js';
+import { Limits } from './limits.js';
 import { MethodFields } from './method.js';
 
 function Outcome({ taught, task }: { taught: Taught; task: Task }) {
   const [proposal, setProposal] = useState<Proposal>();
   return (
     <>
+      <Problem text={taught.warnings.join(' ')} />
       <p class="notice">
+        {taught.expected_rate > taught.rate && 'That aim would let defects pass, so the threshold is lower. '}
         Expected false rejects: <strong>{rounded(taught.false_rejects_per_hour)} an hour</strong>, or{' '}
-        {rounded(100 * taught.rate)}% of good parts.
-        {taught.rate < taught.supported_rate &&
+        {rounded(100 * taught.expected_rate)}% of good parts.
+        {taught.expected_rate < taught.supported_rate &&
           ` That is extrapolated: these frames show rates down to ${percent(taught.supported_rate, 1)}.`}
         {taught.more_frames > 0 &&
-          ` It would take ${counted(taught.more_frames, 'more frame')} to settle it.`}
+          ` It would take ${counted(taught.more_frames, 'more frame')} to settle ${taught.settled_rate > taught.expected_rate ? `${rounded(100 * taught.settled_rate)}%` : 'it'}.`}
       </p>
+      <Limits limits={taught.detection_limits} />
       <Form
         class="row"
         onSend={({ name }) =>
@@ -50,8 +54,7 @@ export function Learning({ mode, teaching, task }: { mode: Live['mode']; teachin
     const target = hourly ? { per_hour: Number(aim) } : { rate: Number(aim) / 100 };
     task.run(() => post('teaching/train', { ...target, method, methodOptions }));
   };
-  const lastAim =
-    taught && Number((hourly ? taught.false_rejects_per_hour : 100 * taught.rate).toPrecision(3));
+  const aim = (taught?.rate ?? teaching.default_rate) * (hourly ? teaching.parts_per_hour : 100);
   // The form stays while it learns, and so keeps the choice of method.
   return (
     <>
@@ -60,7 +63,14 @@ export function Learning({ mode, teaching, task }: { mode: Live['mode']; teachin
         <MethodFields />
         <div class="row">
           <Field label={hourly ? 'False rejects an hour' : 'False rejects, % of good parts'}>
-            <input name="aim" type="number" required step="any" min={0.001} defaultValue={lastAim ?? 1} />
+            <input
+              name="aim"
+              type="number"
+              required
+              step="any"
+              min={0.001}
+              defaultValue={Number(aim.toPrecision(3))}
+            />
           </Field>
           <button class={taught ? '' : 'primary'} disabled={task.busy || training !== null}>
             {taught ? 'Learn again' : 'Learn'}

@@ -1,10 +1,16 @@
-import type { Channel, FilterOperator } from '../../plan.js';
+import type { Channel, FilterOperator, PathOperator } from '../../plan.js';
 import { findCentres } from '../../statistics/centres.js';
 import { fitGaussian, whiten } from '../../statistics/gaussian.js';
-import { quantile } from '../../statistics/summary.js';
+import { median, quantile } from '../../statistics/summary.js';
 import type { ChannelLearner } from '../detector.js';
 
 export const CELL_PX = 8;
+/** A band along the border belongs to a rim if it is this much rougher than the frame. */
+const RIM_RATIO = 1.6;
+const RIM_BAND_PX = 4;
+
+const featureOf = (all: Float32Array, dimensions: number, feature: number) =>
+  Float32Array.from({ length: all.length / dimensions }, (_, i) => all[i * dimensions + feature]);
 
 /** The distance of a window's filter energies from the nearest cluster centre of good material. */
 export function energyLearner(
@@ -45,10 +51,7 @@ export function ridgeLearner({
     insetPx: 24,
     fit({ all, dimensions }) {
       const usual = Array.from({ length: dimensions }, (_, feature) =>
-        quantile(
-          Float32Array.from({ length: all.length / dimensions }, (_, i) => all[i * dimensions + feature]),
-          0.99,
-        ),
+        quantile(featureOf(all, dimensions, feature), 0.99),
       );
       // A very regular pattern may have no ridges in some orientation, whose weight must stay finite.
       const floor = Math.max(...usual) / 20 + 1e-3;
@@ -59,3 +62,27 @@ export function ridgeLearner({
     },
   };
 }
+
+/** Paths at half size, where a crack's depth stands out most from grain and noise. */
+export function pathLearner(costs: Omit<PathOperator, 'kind' | 'flankPx'>): ChannelLearner {
+  const operator = { kind: 'paths', flankPx: 3, ...costs } as const;
+  const channel: Channel = { operator, level: 1, windowPx: CELL_PX / 2, stepPx: CELL_PX / 2 };
+  return {
+    channel,
+    fit({ all, dimensions }) {
+      const [down, across] = [0, dimensions / 2].map((first) => {
+        const [spreads, ...rims] = Array.from({ length: dimensions / 2 }, (_, i) =>
+          featureOf(all, dimensions, first + i),
+        );
+        // A part's rim is a long line too, and would hide every crack that runs the same way.
+        const rimBands = rims.findLastIndex((ratios) => quantile(ratios, 0.8) > RIM_RATIO) + 1;
+        return { spread: median(spreads), insetPx: rimBands * RIM_BAND_PX };
+      });
+      const learnt = { spreads: [down.spread, across.spread], insetsPx: [down.insetPx, across.insetPx] };
+      return { ...channel, operator: { ...operator, ...learnt } };
+    },
+  };
+}
+
+/** A channel that has nothing to learn. */
+export const fixedLearner = (channel: Channel): ChannelLearner => ({ channel, fit: () => channel });

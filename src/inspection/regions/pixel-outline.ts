@@ -1,0 +1,134 @@
+/* The score map says where a defect is, to a few cells. Its outline is where the grey level is half way to the defect's. */
+import { whiteLevel, type Box, type Frame } from '../../imaging/frame.js';
+import { createGrid, indexAt, valueAtPx, type ScoreMap } from '../../imaging/grid.js';
+import { median } from '../statistics/summary.js';
+import { findRegions, type Region } from './connected.js';
+import { Patch } from './patch.js';
+import { measureShape, type Shape } from './shape.js';
+
+const MARGIN_PX = 16;
+/** Texture hides a faint defect's edge until it is smoothed away, so these are tried in turn. */
+const SMOOTHING_RADII_PX = [0, 1, 2, 4, 8];
+/** The least smoothing is used at which the defect stands out by this many standard deviations. */
+const CLEAR_DEVIATIONS = 7;
+/** No outline reaches below this many standard deviations of the material. */
+const NOISE_DEVIATIONS = 2.5;
+/** The defect's heart is where the clearest view has this fraction of its depth. */
+const HEART_FRACTION = 0.7;
+/** A piece counts if it has this fraction of the largest piece's area. */
+const PIECE_AREA = 0.1;
+
+export function searchBox({ left, top, right, bottom }: Shape, { width, height }: Frame): Box {
+  const x = Math.max(left - MARGIN_PX, 0);
+  const y = Math.max(top - MARGIN_PX, 0);
+  return {
+    x,
+    y,
+    width: Math.min(right + MARGIN_PX, width) - x,
+    height: Math.min(bottom + MARGIN_PX, height) - y,
+  };
+}
+
+function forEachPixel(
+  { runs, cellPx }: Shape,
+  box: Box,
+  step: number,
+  visit: (x: number, y: number) => void,
+): void {
+  for (const { y: row, first, last } of runs) {
+    const right = Math.min((last + 1) * cellPx, box.x + box.width);
+    const bottom = Math.min((row + 1) * cellPx, box.y + box.height);
+    for (let y = row * cellPx; y < bottom; y += step)
+      for (let x = first * cellPx; x < right; x += step) visit(x, y);
+  }
+}
+
+const areaOf = ({ runs }: Region) => runs.reduce((sum, { first, last }) => sum + last - first + 1, 0);
+
+/** Looks at the pixels in `box` for the defect whose core is `cells`. */
+export class PixelOutline {
+  readonly #patch: Patch;
+  readonly #greyLevel: number;
+
+  constructor(
+    frame: Frame,
+    private readonly map: ScoreMap,
+    private readonly cells: Shape,
+    box: Box,
+  ) {
+    this.#patch = new Patch(frame, box);
+    this.#greyLevel = whiteLevel(frame) / 255;
+  }
+
+  /** Null if the defect's grey level is not `minDeviations` from the material's, as where only the texture is wrong. */
+  trace(minDeviations: number): Shape | null {
+    const views = SMOOTHING_RADII_PX.map((radiusPx) => this.#view(radiusPx));
+    const best = views.reduce((a, b) => (b.deviations > a.deviations ? b : a));
+    if (!(best.deviations >= minDeviations)) return null;
+    const { box } = this.#patch;
+    const depthAt = (x: number, y: number, { radiusPx, level }: typeof best) =>
+      best.sign * (this.#patch.mean(x, y, radiusPx) - level);
+    const heart: number[] = [];
+    const heartDepths: number[] = [];
+    forEachPixel(this.cells, box, 1, (x, y) => {
+      if (depthAt(x, y, best) < HEART_FRACTION * best.depth) return;
+      heart.push((y - box.y) * box.width + x - box.x);
+      heartDepths.push(depthAt(x, y, views[0]));
+    });
+    // Smoothing makes a small or thin defect shallower.
+    const plateau = median(heartDepths);
+    const plateauIn = ({ sign, depth }: typeof best) => (sign === best.sign ? Math.min(plateau, depth) : 0);
+    const view =
+      views.find((one) => one === best || plateauIn(one) >= CLEAR_DEVIATIONS * one.deviation) ?? best;
+    const low = Math.max(plateauIn(view) / 2, NOISE_DEVIATIONS * view.deviation);
+
+    // 1 within the outline's level, and 2 where that is in the heart too.
+    const depths = createGrid({ columns: box.width, rows: box.height, cellPx: 1 });
+    for (let y = 0; y < box.height; y++) {
+      for (let x = 0, at = indexAt(depths, 0, y); x < box.width; x++, at++)
+        if (this.#isInspected(box.x + x, box.y + y) && depthAt(box.x + x, box.y + y, view) > low)
+          depths.values[at] = 1;
+    }
+    for (const at of heart) depths.values[at] *= 2;
+    const pieces = findRegions(depths, 0, 1);
+    const largest = pieces.reduce((area, piece) => Math.max(area, areaOf(piece)), 0);
+    const runs = pieces
+      .filter((piece) => areaOf(piece) >= PIECE_AREA * largest)
+      .flatMap((piece) => piece.runs)
+      .map(({ y, first, last }) => ({ y: box.y + y, first: box.x + first, last: box.x + last }))
+      .sort((a, b) => a.y - b.y);
+    return runs.length > 0 ? measureShape(runs, 1) : null;
+  }
+
+  /** The median grey level of a shape in the patch, against that of the material around it. */
+  contrast(shape: Shape): number {
+    const levels: number[] = [];
+    forEachPixel(shape, this.#patch.box, shape.cellPx > 1 ? 2 : 1, (x, y) =>
+      levels.push(this.#patch.mean(x, y, 0)),
+    );
+    const { level } = this.#patch.surroundings(1, this.#isInspected);
+    return (median(levels) - level) / Math.max(level, this.#greyLevel);
+  }
+
+  readonly #isInspected = (x: number, y: number) => valueAtPx(this.map, x, y) > -Infinity;
+
+  /** The strongest departure from the material within the cells, after smoothing. */
+  #view(radiusPx: number) {
+    const around = this.#patch.surroundings(radiusPx, this.#isInspected);
+    const deviation = Math.max(around.deviation, this.#greyLevel / 2);
+    let extreme = 0;
+    forEachPixel(this.cells, this.#patch.box, Math.max(radiusPx >> 1, 1), (x, y) => {
+      const difference = this.#patch.mean(x, y, radiusPx) - around.level;
+      if (Math.abs(difference) > Math.abs(extreme)) extreme = difference;
+    });
+    const depth = Math.abs(extreme);
+    return {
+      radiusPx,
+      level: around.level,
+      deviation,
+      sign: Math.sign(extreme),
+      depth,
+      deviations: depth / deviation,
+    };
+  }
+}

@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { LightDrift } from '#dist/inspection/frame-checks/light-drift.js';
+import { Inspector } from '#dist/inspection/inspector.js';
+import { explainMisses } from '#dist/inspection/training/summary.js';
+import { train } from '#dist/inspection/training/train.js';
+import { seededRandom } from '#dist/simulator/random.js';
+import { paintSpot } from '#dist/simulator/surfaces.js';
+import { frameSet, mapPixels, surface } from '../../support/frames.js';
+import { assertPasses, inspectorOf } from '../../support/inspection.js';
+
+/** Other shapes than those that training paints. Each maps a pixel's level. */
+const GLARING = {
+  'a black square': (level, x, y) => (Math.abs(x - 90) < 12 && Math.abs(y - 70) < 12 ? 8 : level),
+  'an oval stain with no edge': (level, x, y) =>
+    level * (1 - 0.5 * Math.exp(-(((x - 128) / 90) ** 2) - ((y - 96) / 50) ** 2)),
+  'a slanting band': (level, x, y) =>
+    level * (1 - 0.35 * Math.min(Math.max((40 - Math.abs(y - 60 - x / 4)) / 16, 0), 1)),
+  'a half with no texture': (level, x, y) => (x > 128 ? 130 + ((x + y) % 2) : level),
+  'a lattice of specks': (level, x, y) => (x % 14 < 2 && y % 14 < 2 && x > 60 && x < 200 ? 8 : level),
+};
+
+/** Wood with harmless marks, which give the scores a long tail. */
+function marked(seed) {
+  const frame = surface(seed, { material: 'wood' });
+  const random = seededRandom(seed);
+  paintSpot(frame, {
+    x: 30 + 200 * random(),
+    y: 30 + 130 * random(),
+    radiusPx: 5,
+    contrast: -0.05 - 0.3 * random() ** 3,
+  });
+  return frame;
+}
+
+for (const [name, piece] of Object.entries({ weave: surface, 'marked wood': marked })) {
+  test(`${name}: no aim, however low, lets a glaring defect pass`, async () => {
+    const { model, report } = await train(frameSet(30, piece), { falseRejectRate: 1e-9 });
+    assert.ok(model.threshold <= 1.5 * Math.max(...report.scored.map(({ score }) => score)));
+    assert.ok(report.expectedRate > 1e-9 && report.frames + report.moreFrames <= 5000);
+    assert.deepEqual(report.missedGlaring, []);
+    const inspector = new Inspector(model);
+    assertPasses(inspector, piece);
+    for (const [what, change] of Object.entries(GLARING))
+      assert.notEqual(inspector.inspect(mapPixels(piece(200), change)).verdict, 'pass', what);
+  });
+}
+
+test("a layer's limit holds at any threshold", async () => {
+  const { model } = await train(frameSet(10, surface));
+  const layers = model.layers.map((layer, index) =>
+    index === 0 ? { ...layer, limit: 3 * layer.knee } : layer,
+  );
+  const holed = mapPixels(surface(200), (level, x, y) => (Math.hypot(x - 90, y - 70) < 4 ? 255 : level));
+  const inspect = (some, frame) =>
+    new Inspector({ ...model, layers: some, threshold: 1e4, lowThreshold: 5e3 }).inspect(frame);
+  assert.equal(inspect(model.layers, holed).verdict, 'pass');
+  assert.equal(inspect(layers, surface(200)).verdict, 'pass');
+  const { reason, score, defects } = inspect(layers, holed);
+  assert.ok(reason === 'defect' && score > 1e4 && Math.abs(defects[0].x - 86) <= 8);
+});
+
+test('a recipe that misses glaring defects says so, with the likely cause', async () => {
+  const { report } = await train(frameSet(10, surface), { method: 'anisotropy' });
+  assert.match(
+    explainMisses(report, 'anisotropy').join('\n'),
+    /passes glaring.*wide stains.*\n.*the method anisotropy/,
+  );
+});
+
+test('a colour cast is stopped where parts vary more in another hue', async () => {
+  const tinted = (seed, redder = 1) => {
+    const grey = surface(seed, { material: 'wood' });
+    const gains = [1.05 * redder, 0.9 / redder, 0.5 + 0.4 * seededRandom(seed)()];
+    const pixels = Uint8ClampedArray.from(
+      { length: 3 * grey.pixels.length },
+      (_, at) => gains[at % 3] * grey.pixels[Math.floor(at / 3)],
+    );
+    return { ...grey, channels: 3, pixels: new Uint8Array(pixels.buffer) };
+  };
+  const inspector = await inspectorOf(tinted);
+  assertPasses(inspector, tinted);
+  for (const seed of [200, 201, 202]) assert.equal(inspector.inspect(tinted(seed, 1.12)).verdict, 'reject');
+});
+
+test('a part of another shade is stopped, and a slow drift of the light to the same level is not', async () => {
+  const { model } = await train(frameSet(30, surface), { falseRejectRate: 0.001 });
+  const inspector = new Inspector(model);
+  const drift = new LightDrift(model);
+  const reasons = (exposures) =>
+    exposures.map((exposure) => {
+      const inspection = inspector.inspect(surface(100, { exposure }), drift.light);
+      drift.observe(inspection);
+      return inspection.reason;
+    });
+  assert.deepEqual(reasons([1, 1.45, 1]), ['ok', 'wrong_material', 'ok']);
+  assert.deepEqual(new Set(reasons(Array(20).fill(0.62))), new Set(['wrong_material']));
+  const fading = Array.from({ length: 60 }, (_, part) => Math.max(1 - part / 100, 0.62));
+  assert.deepEqual(new Set(reasons(fading)), new Set(['ok']));
+  // A new lamp is a step too, but one to the light of the training.
+  const relit = reasons(Array(10).fill(1));
+  assert.deepEqual([relit[0], relit.at(-1)], ['wrong_material', 'ok']);
+});
