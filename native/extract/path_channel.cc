@@ -79,24 +79,21 @@ float PathChannel::Spread(Field& field) const {
   return sums[0] / std::max(sums[1], 1.0F) + kMinSpread;
 }
 
-// The same in one band along the border, on the rougher of the two sides. 0 if neither is inspected.
-float PathChannel::RimSpread(Field& field, int band) const {
-  const int flank_px = plan_.flank_px, from_border_px = flank_px + band * kRimBandPx;
-  if (2 * (from_border_px + kRimBandPx) > field.width) return 0;
-  float highest = 0;
-  for (const int first : {from_border_px, field.width - from_border_px - kRimBandPx}) {
-    float sum = 0, count = 0;
-    for (int step = 0; step < field.steps; step++) {
-      for (const float *at = field.rows.Row(step) + first, *end = at + kRimBandPx; at < end; at++) {
-        const float difference = std::abs(at[-flank_px] + at[flank_px] - 2 * *at);
-        if (std::isnan(difference)) continue;
-        sum += difference;
-        count++;
-      }
+// How much the columns from `first` to `end` offer to paths, on average. 0 if none of them is inspected.
+float PathChannel::Relief(Field& field, int first, int end) const {
+  const int flank_px = plan_.flank_px;
+  float sum = 0, count = 0;
+  for (int step = 0; step < field.steps; step += CeilDivide(field.steps, kSampledRows)) {
+    const float* row = field.rows.Row(step);
+    for (int x = std::max(first, flank_px); x < std::min(end, field.width - flank_px); x++) {
+      const float left = row[x - flank_px], right = row[x + flank_px];
+      const float relief = std::abs(left + right - 2 * row[x]) + plan_.edge_weight * std::abs(left - right);
+      if (std::isnan(relief)) continue;
+      sum += relief;
+      count++;
     }
-    highest = std::max(highest, sum / std::max(count, 1.0F));
   }
-  return highest;
+  return sum / std::max(count, 1.0F);
 }
 
 void PathChannel::Finish(int direction, TileSource& /*plane*/, int /*thread*/, const Grid& out) {
@@ -114,7 +111,12 @@ void PathChannel::Finish(int direction, TileSource& /*plane*/, int /*thread*/, c
   if (!learnt) {
     const int first = direction * (1 + kRimBands);
     fill(first, own);
-    for (int band = 0; band < kRimBands; band++) fill(first + 1 + band, RimSpread(field, band) / own);
+    const float whole = Relief(field, 0, field.width) + kMinSpread;
+    for (int band = 0; band < kRimBands; band++) {
+      const int outer = plan_.flank_px + band * kRimBandPx, inner = outer + kRimBandPx;
+      const float rim = std::max(Relief(field, outer, inner), Relief(field, field.width - inner, field.width - outer));
+      fill(first + 1 + band, rim / whole);
+    }
     return;
   }
 

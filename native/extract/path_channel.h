@@ -36,7 +36,7 @@ class PathChannel : public Channel {
   };
 
   float Spread(Field& field) const;
-  float RimSpread(Field& field, int band) const;
+  float Relief(Field& field, int first, int end) const;
   void Trace(int direction, int kind, PathCosts costs, End end, const Grid& out);
 
   const PathPlan& plan_;

@@ -70,7 +70,7 @@ export const pathOperator = z.strictObject({
   edgeWeight: z.number(),
   /**
    * The usual roughness beside paths down and across. Without it, the features are, for each direction, the
-   * frame's own roughness, and the ratio to that in five bands of four pixels from the border inwards.
+   * frame's own roughness, and how much rougher than the whole it is in five bands of four pixels from the border inwards.
    */
   spreads: numbers.optional(),
   /** With `spreads`: no path runs along the frame's border within this distance. */

@@ -75,7 +75,7 @@ export function pathLearner(costs: Omit<PathOperator, 'kind' | 'flankPx'>): Chan
           featureOf(all, dimensions, first + i),
         );
         // A part's rim is a long line too, and would hide every crack that runs the same way.
-        const rimBands = rims.findLastIndex((ratios) => quantile(ratios, 0.8) > RIM_RATIO) + 1;
+        const rimBands = rims.findLastIndex((ratios) => quantile(ratios, 0.9) > RIM_RATIO) + 1;
         return { spread: median(spreads), insetPx: rimBands * RIM_BAND_PX };
       });
       const learnt = { spreads: [down.spread, across.spread], insetsPx: [down.insetPx, across.insetPx] };

@@ -19,8 +19,8 @@ import { CELL_PX, energyLearner, fixedLearner, pathLearner, ridgeLearner } from 
 const ENERGIES = [
   { level: 0, windowPx: 8, centres: 0, offset: 1.5 },
   { level: 1, windowPx: 4, centres: 0, offset: 1 },
-  { level: 2, windowPx: 4, centres: 64, offset: -0.5 },
-  { level: 2, windowPx: 6, centres: 64, offset: -0.5 },
+  { level: 2, windowPx: 4, centres: 64, offset: -1 },
+  { level: 2, windowPx: 6, centres: 64, offset: -1 },
   { level: 3, windowPx: 4, centres: 32, offset: 1.5 },
 ];
 const RIDGES = [
@@ -31,7 +31,7 @@ const RIDGES = [
 /** The first suits short, deep cracks. The second suits long, faint ones, and follows edges in place of bright lines. */
 const PATHS = [
   { costs: { cap: 11, toll: 3.4, adaptation: 0.5, edgeWeight: 0 }, offsets: [0, 2.5] },
-  { costs: { cap: 6, toll: 2.1, adaptation: 0.5, edgeWeight: 0.7 }, offsets: [-0.5, 1] },
+  { costs: { cap: 6, toll: 2.1, adaptation: 0.5, edgeWeight: 0.7 }, offsets: [-0.5, 1.5] },
 ];
 const BLOBS: Channel = { operator: { kind: 'blobs', radiusPx: 5 }, level: 2, windowPx: 2, stepPx: 2 };
 const TEXTURE: Channel = {
