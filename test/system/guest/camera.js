@@ -192,10 +192,22 @@ test('a USB camera is read byte for byte, and missed when it falls silent unless
   }
 });
 
+/** A join returns a moment before the kernel takes the thread off its list. By then, the thread is flagged as exiting. */
+function isRunning(thread) {
+  const PF_EXITING = 4;
+  try {
+    const flags = readFileSync(`/proc/self/task/${thread}/stat`, 'utf8').split(') ').at(-1).split(' ')[6];
+    return (flags & PF_EXITING) === 0;
+  } catch (error) {
+    if (error.code === 'ENOENT' || error.code === 'ESRCH') return false;
+    throw error;
+  }
+}
+
 test('failed opens and a vanished device leave no descriptor, thread or mapping behind', async (t) => {
   const held = () => ({
     descriptors: readdirSync('/proc/self/fd').length,
-    threads: readdirSync('/proc/self/task').length,
+    threads: readdirSync('/proc/self/task').filter(isRunning).length,
     mappings: readFileSync('/proc/self/maps', 'utf8').match(/\/dev\/video/g),
   });
   const before = held();
