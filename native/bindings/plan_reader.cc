@@ -111,8 +111,13 @@ PathPlan ReadPaths(const Napi::Object& object) {
   const auto read = [&](const char* key, double max) {
     return static_cast<float>(ReadNumber(object, key, 0, max));
   };
-  PathPlan plan{ReadInteger(object, "flankPx", 1, 8), read("edgeWeight", 10), read("cap", 1000), read("toll", 1000),
-                read("adaptation", 1), ReadNumbers<float>(object, "spreads"), ReadNumbers<int>(object, "insetsPx")};
+  PathPlan plan{ReadInteger(object, "flankPx", 1, 8),
+                read("edgeWeight", 10),
+                read("cap", 1000),
+                read("toll", 1000),
+                read("adaptation", 1),
+                ReadNumbers<float>(object, "spreads"),
+                ReadNumbers<int>(object, "insetsPx")};
   const bool learnt = plan.spreads.size() == 2 && plan.spreads[0] > 0 && plan.spreads[1] > 0 &&
                       plan.insets_px.size() == 2 && plan.insets_px[0] >= 0 && plan.insets_px[1] >= 0;
   Require(plan.spreads.empty() || learnt, object, "paths: expected two positive spreads and two insets");
@@ -164,8 +169,9 @@ Projection ReadProjection(const Napi::Object& object, int features) {
 ChannelPlan ReadChannel(const Napi::Object& object) {
   ChannelPlan channel;
   const auto local = object.Get("operator").As<Napi::Object>();
-  channel.kind = static_cast<ChannelPlan::Operator>(ReadChoice(
-      local, "kind", {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness", "paths", "blobs"}));
+  channel.kind = static_cast<ChannelPlan::Operator>(
+      ReadChoice(local, "kind",
+                 {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness", "paths", "blobs"}));
   channel.level = ReadInteger(object, "level", 0, 6);
   channel.window_px = ReadInteger(object, "windowPx", 1, 1024);
   channel.step_px = ReadInteger(object, "stepPx", 1, channel.window_px);

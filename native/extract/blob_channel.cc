@@ -27,8 +27,10 @@ void BlobChannel::Finish(int task, TileSource& plane, int thread, const Grid& ou
   Plane& scratch = scratch_[thread];
   const int cell_px = plan_.step_px, across = CeilDivide(width_, kTilePx);
   const int x = task % across * kTilePx, y = task / across * kTilePx;
-  const int width = RoundUp(std::min(kTilePx, width_ - x), cell_px), height = RoundUp(std::min(kTilePx, height_ - y), cell_px);
-  const Rows tile = plane.Tile({x - kReachPx, y - kReachPx, width + 2 * kReachPx, height + 2 * kReachPx}, thread);
+  const int width = RoundUp(std::min(kTilePx, width_ - x), cell_px),
+            height = RoundUp(std::min(kTilePx, height_ - y), cell_px);
+  const Rows tile =
+      plane.Tile({x - kReachPx, y - kReachPx, width + 2 * kReachPx, height + 2 * kReachPx}, thread);
   for (int top = 0; top < height; top += cell_px) {
     const Rows rows{tile.data + (kReachPx + top) * tile.stride + kReachPx, tile.stride};
     kernels_.blobs(rows, cell_px, width, plan_.radius_px, scratch.From(0));

@@ -38,8 +38,8 @@ Grid PathChannel::Resize(int width, int height) {
     scratch.smooth.Resize(width, kBandRows + 3);
     scratch.halved.Resize(width, kBandRows);
   }
-  return {CeilDivide(width, cell_px_), CeilDivide(height, cell_px_), plan_.spreads.empty() ? 2 * (1 + kRimBands) : kPaths,
-          cell_px_};
+  return {CeilDivide(width, cell_px_), CeilDivide(height, cell_px_),
+          plan_.spreads.empty() ? 2 * (1 + kRimBands) : kPaths, cell_px_};
 }
 
 Band PathChannel::RowsRead(Band band) const {
@@ -114,15 +114,16 @@ void PathChannel::Finish(int direction, TileSource& /*plane*/, int /*thread*/, c
     const float whole = Relief(field, 0, field.width) + kMinSpread;
     for (int band = 0; band < kRimBands; band++) {
       const int outer = plan_.flank_px + band * kRimBandPx, inner = outer + kRimBandPx;
-      const float rim = std::max(Relief(field, outer, inner), Relief(field, field.width - inner, field.width - outer));
+      const float rim =
+          std::max(Relief(field, outer, inner), Relief(field, field.width - inner, field.width - outer));
       fill(first + 1 + band, rim / whole);
     }
     return;
   }
 
   const float usual = plan_.spreads[direction];
-  const PathCosts costs{plan_.flank_px, 1 / (usual + plan_.adaptation * (own - usual)), plan_.cap,
-                        plan_.toll, plan_.edge_weight};
+  const PathCosts costs{plan_.flank_px, 1 / (usual + plan_.adaptation * (own - usual)), plan_.cap, plan_.toll,
+                        plan_.edge_weight};
   for (int row = 0; row < 2; row++) std::fill_n(field.sums.Row(row), field.width, 0);
   End ends[2];
   for (int step = 0; step < field.steps; step++) {

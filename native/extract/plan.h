@@ -56,7 +56,16 @@ struct PathPlan {
 constexpr int kMaxBlobRadiusPx = 8;
 
 struct ChannelPlan {
-  enum Operator { kFilters, kMoments, kCooccurrence, kFourier, kRidges, kRoughness, kPaths, kBlobs } kind = kFilters;
+  enum Operator {
+    kFilters,
+    kMoments,
+    kCooccurrence,
+    kFourier,
+    kRidges,
+    kRoughness,
+    kPaths,
+    kBlobs
+  } kind = kFilters;
   FilterBank bank{};
   FourierSectors sectors{};
   RidgePlan ridges;

@@ -81,7 +81,8 @@ struct PathCosts {
 // From one row to the next, a path may move this many columns aside.
 constexpr int kPathSwayPx = 2;
 
-// Added to a contrast, it gives the ratio to the local light, plus enough to keep a black pixel's noise in bounds.
+// Added to a contrast, it gives the ratio to the local light, plus enough to keep a black pixel's noise in
+// bounds.
 constexpr float kBlobBase = 1.1F;
 constexpr int DiagonalOf(int radius) { return (7 * radius + 5) / 10; }
 
@@ -141,8 +142,8 @@ struct Kernels {
   // ones in row 1. A path ends at NaN, and where its sum falls to 0. `row` needs NaN beside it, and `before`
   // zeros. Writes the highest sum of each kind to `peaks`.
   void (*paths)(const float* row, int count, PathCosts costs, Rows before, Rows after, float* peaks);
-  // Down `rows` rows, the highest ratio by which a pixel is darker than all eight of a ring around it, in row 0
-  // of `peaks`, and brighter, in row 1. At least 0. NaN on the ring is skipped.
+  // Down `rows` rows, the highest ratio by which a pixel is darker than all eight of a ring around it, in row
+  // 0 of `peaks`, and brighter, in row 1. At least 0. NaN on the ring is skipped.
   void (*blobs)(Rows in, int rows, int count, int radius, Rows peaks);
   // Like sum_cells, for a cell of 1, 2, 4 or 8.
   void (*max_cells)(const float* in, int cell, int count, float* out);

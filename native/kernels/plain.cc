@@ -221,7 +221,8 @@ void Paths(const float* row, int count, PathCosts costs, Rows before, Rows after
       const double left = sign * (row[x - costs.flank_px] - row[x]),
                    right = sign * (row[x + costs.flank_px] - row[x]);
       const bool follows_edges = kind == 1 && costs.edge_weight > 0;
-      const double depth = follows_edges ? costs.edge_weight * std::abs(left - right) / 2 : std::min(left, right);
+      const double depth =
+          follows_edges ? costs.edge_weight * std::abs(left - right) / 2 : std::min(left, right);
       const double gain = std::min<double>(2 * costs.weight * depth, costs.cap);
       const double sum =
           gain - costs.toll + *std::max_element(from + x - kPathSwayPx, from + x + kPathSwayPx + 1);
@@ -237,7 +238,8 @@ void Blobs(Rows in, int rows, int count, int radius, Rows peaks) {
     for (int y = 0; y < rows; y++) {
       double low = INFINITY, high = -INFINITY;
       for (int place = 0; place < 9; place++) {
-        const int across = place % 3 - 1, down = place / 3 - 1, reach = across && down ? DiagonalOf(radius) : radius;
+        const int across = place % 3 - 1, down = place / 3 - 1,
+                  reach = across && down ? DiagonalOf(radius) : radius;
         if (!across && !down) continue;
         low = std::fmin(low, At(in, y + reach * down, x + reach * across));
         high = std::fmax(high, At(in, y + reach * down, x + reach * across));

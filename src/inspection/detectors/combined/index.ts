@@ -50,7 +50,7 @@ const BROAD_LAYERS: LayerLearner[] = [
   { grid: 'broad', feature: BROAD.brighter, offset: 3, minSpread: 0.03, zoned: true },
   { grid: 'broad', feature: BROAD.lostTexture, offset: 3, minSpread: 0.04 },
   { grid: 'broad', feature: BROAD.addedTexture, offset: 3, minSpread: 0.04 },
-  { grid: 'broad', feature: BROAD.specks, offset: 3, show: 'ifHighest' },
+  { grid: 'broad', feature: BROAD.specks, offset: 2, show: 'ifHighest' },
 ];
 /** It brings the usual score of a good frame to between 3 and 4. */
 const SOFT_MAX_OFFSET = 2;
