@@ -18,7 +18,7 @@ function row(title, values, format = formatArea) {
     title,
     ...cells.slice(0, SEVEN_SETS.length),
     format(meanOfSeven(values)),
-    ...cells.slice(SEVEN_SETS.length),
+    ...OTHER_SETS.map((_, index) => cells[SEVEN_SETS.length + index] ?? ''),
   ];
 }
 

@@ -26,6 +26,12 @@ const OPERATIONS = {
   filters: () => 8 + 41 + 9,
   // For each four pixels and orientation: a segment, a line and the comparison; and smoothing twice.
   ridges: ({ operator }) => (operator.orientations * (3 + operator.segments - 1 + 10)) / 4 + 4,
+  // Smoothing, and for each second pixel and direction: the flanks, and five sums before for each of two kinds.
+  paths: () => 6 + 8 + 2 * 9,
+  // The lowest and the highest of a ring of eight, and two ratios.
+  blobs: () => 16 + 8,
+  // Five sums, across and down.
+  cooccurrence: () => 2 * 10,
   // A 16-point transform takes about 170: one for two rows, and nine with their powers for each window.
   fourier: ({ stepPx }) => (170 + 64) / 2 / stepPx + (9 * (170 + 48)) / stepPx ** 2,
 };

@@ -10,7 +10,6 @@ import { withImage } from '../imaging/files/read.js';
 import { brightest, type Frame } from '../imaging/frame.js';
 import { drawOverlay } from '../imaging/overlay.js';
 import { Inspector } from '../inspection/inspector.js';
-import { defectMask } from '../inspection/regions/defects.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
 import { bitsOption, recipeOption } from './options.js';
@@ -123,7 +122,7 @@ export const inspectCommand = new Command('inspect')
       const hint = reason === 'dark' && (flags.bits ?? fileBits) === undefined && depthHint(file, decoded);
       if (hint) progress.warn(hint);
       await writeOverlay?.(file, drawOverlay(decoded.frame, inspection));
-      await writeMask?.(file, defectMask(inspection, decoded.frame, model));
+      await writeMask?.(file, inspector.mask(inspection, decoded.frame));
       return { file, verdict, reason, score, threshold, defects };
     }
 

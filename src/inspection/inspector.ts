@@ -5,7 +5,7 @@ import { checkFrame } from './frame-checks/limits.js';
 import { measuresOf } from './frame-checks/statistics.js';
 import { Fusion } from './fusion.js';
 import type { Model } from './model.js';
-import { findDefects } from './regions/defects.js';
+import { defectMask, findDefects } from './regions/defects.js';
 import type { FrameMeasures, Inspection } from './result.js';
 import { inspectedMean } from './roi/area.js';
 import { Scanner, type Scan } from './scanner.js';
@@ -84,6 +84,11 @@ export class Inspector {
     return found.defectCount > 0
       ? { verdict: 'reject', reason: 'defect', score: found.defects[0].score, ...scored, ...found }
       : { verdict: 'pass', reason: 'ok', score: peak(map.values), ...scored, ...found };
+  }
+
+  /** A picture of the defects in the last inspection. */
+  mask(inspection: Inspection, frame: Frame): Frame {
+    return defectMask(inspection, this.#fusion.sharpMap, frame, this.model);
   }
 
   close(): void {

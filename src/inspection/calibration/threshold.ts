@@ -12,6 +12,8 @@ const MIN_TAIL = 7;
 const MAX_TAIL = 60;
 /** New material strays further than the sample from which its tail was estimated. */
 const TAIL_ALLOWANCE = 1.25;
+/** A few very even frames do not show that the line is so even: the fall is at least this, over the root of their number, of its start. */
+const MIN_FALL = 0.55;
 /** No threshold lies further above the highest good score. */
 const MAX_OVER_GOOD = 1.5;
 /** Glaring defects of other shapes may score this much less than the painted ones. */
@@ -49,7 +51,8 @@ function fitTail(scores: number[]) {
     sorted.length - 1,
   );
   const start = sorted[count];
-  const fall = TAIL_ALLOWANCE * (mean(sorted.slice(0, count)) - start);
+  const measured = TAIL_ALLOWANCE * (mean(sorted.slice(0, count)) - start);
+  const fall = Math.max(measured, (MIN_FALL * start) / Math.sqrt(sorted.length));
   return { fraction: (count + 1) / (sorted.length + 1), start, fall };
 }
 

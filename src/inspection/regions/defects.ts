@@ -159,11 +159,16 @@ export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: Fra
 }
 
 /** A picture of the frame's size: white on its defects, and all white if the frame as a whole is at fault. */
-export function defectMask({ map, reason }: Inspection, frame: Frame, model: Model): Frame {
+export function defectMask(
+  { map, reason }: Inspection,
+  sharpMap: ScoreMap | null,
+  frame: Frame,
+  model: Model,
+): Frame {
   const { width, height } = frame;
   const pixels = new Uint8Array(width * height).fill(reason === 'ok' || reason === 'defect' ? 0 : 255);
   if (map && reason === 'defect') {
-    for (const { region, shape } of regionsOf(map, model).map(measurer(map, null, frame, model))) {
+    for (const { region, shape } of regionsOf(map, model).map(measurer(map, sharpMap, frame, model))) {
       const { runs, cellPx } = shape?.cellPx === 1 ? shape : { ...region, cellPx: map.cellPx };
       for (const { y: row, first, last } of runs) {
         for (let y = row * cellPx; y < Math.min((row + 1) * cellPx, height); y++)

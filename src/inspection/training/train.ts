@@ -1,10 +1,7 @@
 import type { FrameSet } from '../../imaging/frame.js';
 import { findSuspects } from '../calibration/suspects.js';
 import {
-  ceilingFor,
   DEFAULT_RATE,
-  GLARING_MARGIN,
-  scoreAtRate,
   framesToSettle,
   independentCount,
   lowThresholdFor,
@@ -16,20 +13,18 @@ import { baselineOf, learnFrameLimits } from '../frame-checks/learn-limits.js';
 import { checkFrame } from '../frame-checks/limits.js';
 import type { Model } from '../model.js';
 import { measureDetectionLimits } from '../painted/detection-limits.js';
-import { limitLayers, missedKinds, tryGlaring, unguarded } from '../painted/glaring.js';
+import { missedKinds } from '../painted/glaring.js';
 import { median } from '../statistics/summary.js';
 import { learnEigenfilters } from './eigenfilters.js';
-import { goodScores, learnDefects, roundScores, scoreLayers, scoreOf } from './known-defects.js';
+import { goodScores, learnDefects, scoreLayers, scoreOf } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
 import { learnPreprocessing } from './preprocessing.js';
+import { foldsOf, learnSafeguards } from './safeguards.js';
 import type { TrainingReport } from './summary.js';
 import { Trainer } from './trainer.js';
 import { distinctFrames, TrainingSet, type Progress } from './training-set.js';
 
 export const MIN_TRAINING_FRAMES = 10;
-
-/** The layers' scores of this many good frames go into the recipe. */
-const STORED_FRAMES = 300;
 
 function checkCount(set: TrainingSet, kept: number[], copies = 0): void {
   for (const members of set.byClass(set.all)) {
@@ -95,7 +90,7 @@ export async function train(
 
   const scores = [...fitted.scores.values()];
   const baseline = { ...baselineOf(ofKept(trainer.statistics)), score: median(scores) };
-  const open: Model = {
+  const unset: Model = {
     method,
     frameSize,
     ...fitted.measurement,
@@ -109,34 +104,12 @@ export async function train(
     minDefectPx,
     mmPerPx,
   };
-  const foldsOf = (model: Model) =>
-    fitted.folds.map(({ held, measurement, layers }) => {
-      const limited = layers.map((layer, index) => ({ ...layer, limit: model.layers[index].limit }));
-      return { held, model: { ...model, ...measurement, layers: limited } };
-    });
-  const trials = await tryGlaring(set, foldsOf(open));
   const fixed = design.thresholds;
-  const layers = fixed
-    ? open.layers
-    : limitLayers(
-        open.layers,
-        fitted.layerValues,
-        trials,
-        GLARING_MARGIN * scoreAtRate(DEFAULT_RATE, scores),
-      );
-  const calibration = {
-    scores,
-    layerScores: fitted.layerScores.slice(0, STORED_FRAMES).map(roundScores),
-    defectScores: [],
-    ceiling: ceilingFor(
-      scores,
-      unguarded(trials, layers).map(({ score }) => score),
-    ),
-  };
+  const { trials, layers, calibration } = await learnSafeguards(set, unset, fitted, !fixed);
   const aimed = thresholdFor(falseRejectRate, calibration);
   const threshold = fixed?.high ?? aimed.threshold;
   const lowThreshold = fixed?.low ?? lowThresholdFor(threshold, baseline.score);
-  const taught = { ...open, layers, calibration, threshold, lowThreshold };
+  const taught = { ...unset, layers, calibration, threshold, lowThreshold };
   const defects = options.defects ? await scoreLayers(taught, options.defects) : [];
   const model = options.defects ? learnDefects(taught, defects) : taught;
 
@@ -168,7 +141,7 @@ export async function train(
     supportedRate: 1 / (independentFrames + 1),
     ...framesToSettle(aimed.expectedRate, scores.length, independentFrames),
     missedGlaring: missedKinds(trials, layers, threshold),
-    detectionLimits: options.findLimits ? await measureDetectionLimits(set, foldsOf(model)) : [],
+    detectionLimits: options.findLimits ? await measureDetectionLimits(set, foldsOf(model, fitted)) : [],
   };
   return { model, report: fixed ? { ...report, moreFrames: 0 } : report };
 }

@@ -19,7 +19,7 @@ const spotted = (first, contrast) => (index) => {
   paintSpot(frame, { x: 50 + 5 * index, y: 60 + 2 * index, radiusPx: 6, contrast });
   return frame;
 };
-const FAINT = 0.1;
+const FAINT = 0.12;
 await writeFrames(join(root, 'train'), 40, surface);
 await writeFrames(join(root, 'good'), 20, (seed) => surface(100 + seed));
 await writeFrames(join(root, 'known'), 10, spotted(200, FAINT));

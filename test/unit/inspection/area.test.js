@@ -129,6 +129,10 @@ test('a board split along its length, or marked on its outermost pixels, does no
       'reject',
       `${widthPx}`,
     );
-  for (const x of [67, 333])
-    assertFinds(inspector, board(201), paintSpot, { x, y: 150, radiusPx: 3, contrast: 0.95 });
+  for (const x of [63, 336]) {
+    const marked = board(201);
+    paintSpot(marked, { x, y: 150, radiusPx: 3, contrast: 0.95 });
+    assertFinds(inspector, marked, () => ({ x: x - 12, y: 146, width: 24, height: 8 }));
+    assert.ok(inspector.layerScores.at(-1) > 8, 'the layer of the rim sees it');
+  }
 });

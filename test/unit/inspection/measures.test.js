@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { defectMask } from '#dist/inspection/regions/defects.js';
 import { train } from '#dist/inspection/training/train.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
@@ -29,8 +28,11 @@ for (const material of ['weave', 'wood']) {
       assert.ok(near(Math.sqrt(found.area_px), sidePx) && near(4 * Math.sqrt(found.area_mm2), sidePx), what);
       assert.ok(Math.abs(found.contrast + 0.75) < 0.1, what);
       assert.equal(found.kind, sidePx <= 56 ? 'spot' : 'area');
-      const masked = defectMask(inspection, frame, model).pixels.filter((level) => level > 0).length;
-      assert.ok(near(Math.sqrt(masked), sidePx), `${masked} pixels in the mask of ${sidePx}`);
+      const mask = inspector.mask(inspection, frame);
+      const wrong = mask.pixels.filter(
+        (level, at) => at % 400 < 250 && level > 0 !== inside(at % 400, Math.floor(at / 400)),
+      );
+      assert.ok(wrong.length <= 3 * sidePx, `${wrong.length} wrong pixels in the mask of ${sidePx}`);
     }
   });
 

@@ -58,8 +58,8 @@ test('on Gaussian features the share of windows over the threshold is the tail a
 test('over many samples of peaks, a threshold is exceeded at most about as often as asked', () => {
   const random = seededRandom(2);
   for (const [count, rate, minRatio] of [
-    [20, 0.05, 0.7],
-    [20, 0.01, 0.7],
+    [20, 0.05, 0.4],
+    [20, 0.01, 0.2],
     [100, 0.01, 0.4],
     [1000, 0.01, 0.5],
     [200, 1e-4, 0.1],
