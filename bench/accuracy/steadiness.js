@@ -9,33 +9,25 @@ import { ALL_SETS, SEVEN_SETS, sum } from './surfaces.js';
 const FABRIC_SETS = ALL_SETS.filter((set) => set.startsWith('fabric'));
 /** In grey levels. */
 const NOISE_DEVIATION = 1.5;
+/** A shift is cut from this margin, since padding would be a defect of its own. */
+const MARGIN_PX = 8;
 
-const withPixels = (frame, level) => ({
-  ...frame,
-  pixels: new Uint8Array(Uint8ClampedArray.from(frame.pixels, level).buffer),
-});
-
-/** Moves the picture by 1 to 7 pixels each way, mirrors what enters the frame, and adds noise. */
-function shifted(frame, random) {
-  const { width, channels, pixels } = frame;
-  const [dx, dy] = [0, 1].map(() => 1 + Math.floor(7 * random()));
-  return withPixels(frame, (_, index) => {
-    const pixel = Math.floor(index / channels);
-    const from = Math.abs(Math.floor(pixel / width) - dy) * width + Math.abs((pixel % width) - dx);
-    return pixels[from * channels + (index % channels)] + NOISE_DEVIATION * normal(random);
+/** A new shot of the same part: all but a margin of the frame, `dx` and `dy` from its corner, with fresh noise. */
+function shot({ width, height, channels, pixels }, dx, dy, random) {
+  const size = { width: width - MARGIN_PX, height: height - MARGIN_PX, channels };
+  const rowLength = size.width * channels;
+  const levels = Uint8ClampedArray.from({ length: rowLength * size.height }, (_, index) => {
+    const from = ((Math.floor(index / rowLength) + dy) * width + dx) * channels + (index % rowLength);
+    return pixels[from] + NOISE_DEVIATION * normal(random);
   });
+  return { ...size, pixels: new Uint8Array(levels.buffer) };
 }
 
-async function changedVerdicts(surfaces, title, sets, change) {
-  const counts = [];
-  for (const [index, { images }] of (await surfaces.evaluateSets(sets)).entries()) {
-    const unmasked = images.map((image) => ({ ...image, maskPath: undefined }));
-    const again = await surfaces.judge(await surfaces.model(sets[index]), unmasked, change);
-    counts.push([
-      again.images.filter(({ verdict }, i) => verdict !== images[i].verdict).length,
-      images.length,
-    ]);
-  }
+function tally(title, pairs) {
+  const counts = pairs.map(([first, second]) => [
+    first.images.filter(({ verdict }, index) => verdict !== second.images[index].verdict).length,
+    first.images.length,
+  ]);
   const fraction = sum(counts.map(([changed]) => changed)) / sum(counts.map(([, total]) => total));
   return {
     row: [title, ...counts.map((count) => count.join('/'))],
@@ -43,11 +35,22 @@ async function changedVerdicts(surfaces, title, sets, change) {
   };
 }
 
+const unmasked = (images) => images.map((image) => ({ ...image, maskPath: undefined }));
+
 export async function exposure(surfaces) {
   const results = [];
   for (const factor of [0.8, 1.2]) {
-    const exposed = (frame) => withPixels(frame, (level) => level * factor);
-    results.push(await changedVerdicts(surfaces, `exposure ${factor}`, FABRIC_SETS, exposed));
+    const exposed = (frame) => ({
+      ...frame,
+      pixels: frame.pixels.map((level) => Math.min(Math.round(level * factor), 255)),
+    });
+    const pairs = [];
+    for (const [index, first] of (await surfaces.evaluateSets(FABRIC_SETS)).entries())
+      pairs.push([
+        first,
+        await surfaces.judge(await surfaces.model(FABRIC_SETS[index]), unmasked(first.images), exposed),
+      ]);
+    results.push(tally(`exposure ${factor}`, pairs));
   }
   return {
     table: [['verdicts changed', ...FABRIC_SETS], ...results.map(({ row }) => row)],
@@ -57,9 +60,20 @@ export async function exposure(surfaces) {
 
 export async function shift(surfaces) {
   const random = seededRandom(1);
-  const { row, target } = await changedVerdicts(surfaces, 'shift and noise', SEVEN_SETS, (frame) =>
-    shifted(frame, random),
-  );
+  const offsetPx = () => 1 + Math.floor(7 * random());
+  const pairs = [];
+  for (const set of SEVEN_SETS) {
+    const { names, read } = await surfaces.goodFrames(set);
+    const frames = [];
+    for (const index of names.keys()) frames.push(shot(await read(index), 0, 0, random));
+    const { model } = await train({ names, read: async (index) => frames[index] });
+    const images = unmasked(await surfaces.tests(set));
+    pairs.push([
+      await surfaces.judge(model, images, (frame) => shot(frame, 0, 0, random)),
+      await surfaces.judge(model, images, (frame) => shot(frame, offsetPx(), offsetPx(), random)),
+    ]);
+  }
+  const { row, target } = tally('shift and noise', pairs);
   return { table: [['verdicts changed', ...SEVEN_SETS], row], targets: [target] };
 }
 

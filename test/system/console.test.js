@@ -120,8 +120,8 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     await sees(/Recording: \d+ of 30/);
     await snap('recording');
     await sees('Discard 30 frames');
-    // A busy station skips frames, and so records some of this looping film several times. Copies lower the
-    // threshold until good frames are rejected. So what it recorded is checked, and then put in one fixed order.
+    // A busy station skips frames, and so records only a part of this looping film, which gives another recipe.
+    // So what it recorded is checked, and then replaced by the whole film.
     const recorded = join(folder, 'data/teaching/good');
     const film = Array.from({ length: FRAMES }, (_, index) => join(folder, `good/${index}.png`));
     const contents = new Set(film.map((path) => readFileSync(path, 'hex')));
@@ -131,8 +131,11 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     assert.equal(fromFilm.length, FRAMES);
     film.forEach((path, index) => cpSync(path, join(recorded, `${index + 1}.png`)));
     await press('Next');
+    // The default aim follows the frame rate of the moment.
+    await page.getByLabel('False rejects an hour').fill('0.1');
     await page.getByRole('button', { name: 'Learn', exact: true }).click();
-    await sees('Expected false rejects: 1 an hour');
+    await sees(/Expected false rejects: [\d.]+ an hour/);
+    await sees('The smallest defects that it catches');
     await page.locator('.tile:enabled').first().click();
     await snap('learnt');
     await press('Drop 1 frame');

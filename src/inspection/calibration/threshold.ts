@@ -17,7 +17,7 @@ const MIN_FALL = 0.55;
 /** No threshold lies further above the highest good score. */
 const MAX_OVER_GOOD = 1.5;
 /** Glaring defects of other shapes may score this much less than the painted ones. */
-export const GLARING_MARGIN = 1.2;
+const GLARING_MARGIN = 1.5;
 /** With this many good frames expected above the threshold, nine trainings in ten land within a factor of two. */
 const SETTLING_EXCEEDANCES = 6;
 

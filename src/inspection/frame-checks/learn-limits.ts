@@ -1,14 +1,18 @@
 import type { FrameLimits } from '../model.js';
 import { median, quantile } from '../statistics/summary.js';
-import { nearestSignature, signatureDistance } from './limits.js';
+import { RULES } from '../rules.js';
+import { BETWEEN_BLOCKS, nearestSignature, signatureDistance } from './limits.js';
 import { measuresOf, type FrameStatistics } from './statistics.js';
 
-const MAX_SIGNATURES = 64;
+const MAX_SIGNATURES = 128;
 /** Light may halve or double, and roughness change by 35%, even if the good frames hardly vary. */
 const LEVEL_FACTOR = 2;
 const MIN_TOLERANCE = Math.log(1.35);
 /** A part may be this much darker or lighter than the darkest and the lightest good ones. */
 const SHADE_FACTOR = 1.3;
+const SPARE_NOISE_LEVELS = 1;
+/** The mean absolute second difference of white noise with a deviation of 1. */
+const ROUGHNESS_OF_NOISE = Math.sqrt(12 / Math.PI);
 const SPARE_CLIPPED = 0.3;
 const COVERAGE_FACTOR = 0.75;
 
@@ -22,6 +26,15 @@ function spreadOut(signatures: number[][]): number[][] {
     next = gaps.reduce((widest, gap, i) => (gap > gaps[widest] ? i : widest), 0);
   }
   return chosen;
+}
+
+/** The signature with a little more noise, as from a warm sensor. On smooth material, that is much of the roughness. */
+function withNoise({ signature, level }: FrameStatistics): number[] {
+  const noise = (ROUGHNESS_OF_NOISE * SPARE_NOISE_LEVELS) / Math.max(level, 1);
+  const floor = RULES.roughnessFloor;
+  return signature.map((value, index) =>
+    index < BETWEEN_BLOCKS ? Math.log(Math.hypot(Math.exp(value) - floor, noise) + floor) : value,
+  );
 }
 
 /** A few odd frames in the sample do not widen the limits. */
@@ -51,7 +64,7 @@ export function learnFrameLimits(frames: FrameStatistics[], folds: number[]): Fr
     },
     maxClipped: Math.min(2 * quantile(of('clipped'), 0.95) + SPARE_CLIPPED, 0.9),
     minCoverage: COVERAGE_FACTOR * quantile(of('coverage'), 0.05),
-    signatures: spreadOut(sound.map((frame) => frame.signature)),
+    signatures: spreadOut(sound.flatMap((frame) => [frame.signature, withNoise(frame)])),
     tolerance,
   };
 }

@@ -12,7 +12,7 @@ export interface FailedCheck {
 }
 
 /** The place in a signature of the roughness between blocks. */
-const BETWEEN_BLOCKS = 8;
+export const BETWEEN_BLOCKS = 8;
 
 export function signatureDistance(a: number[], b: number[]): number {
   let max = 0;

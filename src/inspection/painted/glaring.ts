@@ -59,7 +59,7 @@ const PAINTERS: Record<string, Painter> = {
   splits: (site) => site.level > MIN_LEVEL_FOR_DARK && band(site, 8, -0.7),
   'wide stains': (site) => (frame) =>
     paintShadow(frame, { ...site, radiusPx: Math.min(120, site.spanPx / 3), contrast: -0.5 }),
-  'shade bands': (site) => band(site, Math.min(80, site.spanPx / 6), -0.35),
+  'shade bands': (site) => band(site, Math.min(80, site.spanPx / 6), -1 / 3),
   'lost texture': (site) => (frame) =>
     wipeTexture(frame, { ...site, radiusPx: Math.min(80, site.spanPx / 3) }),
   'colour casts': (site) => site.channels === 3 && ((frame) => tint(frame, [1.12, 0.9, 0.9])),

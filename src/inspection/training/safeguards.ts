@@ -1,4 +1,4 @@
-import { ceilingFor, DEFAULT_RATE, GLARING_MARGIN, scoreAtRate } from '../calibration/threshold.js';
+import { ceilingFor, DEFAULT_RATE, scoreAtRate } from '../calibration/threshold.js';
 import type { Model } from '../model.js';
 import { limitLayers, tryGlaring, unguarded } from '../painted/glaring.js';
 import type { Fold } from '../painted/sites.js';
@@ -8,6 +8,9 @@ import type { TrainingSet } from './training-set.js';
 
 /** The layers' scores of this many good frames go into the recipe. */
 const STORED_FRAMES = 300;
+
+/** Limits cost false rejects, so a kind gets one only if it scores under this factor of the default threshold. */
+const LIMITED_UP_TO = 1.2;
 
 type Fitted = Awaited<ReturnType<Trainer['crossValidate']>>;
 
@@ -23,7 +26,7 @@ export function foldsOf(model: Model, fitted: Fitted): Fold[] {
 export async function learnSafeguards(set: TrainingSet, model: Model, fitted: Fitted, withLimits: boolean) {
   const scores = [...fitted.scores.values()];
   const trials = await tryGlaring(set, foldsOf(model, fitted));
-  const passingScore = GLARING_MARGIN * scoreAtRate(DEFAULT_RATE, scores);
+  const passingScore = LIMITED_UP_TO * scoreAtRate(DEFAULT_RATE, scores);
   const layers = withLimits
     ? limitLayers(model.layers, fitted.layerValues, trials, passingScore)
     : model.layers;

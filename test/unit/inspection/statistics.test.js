@@ -80,7 +80,7 @@ test('no aim lifts the threshold far above the good scores, or near a glaring on
   assert.equal(lowest([]).threshold, 1.5 * Math.max(...scores));
 
   const usual = scoreAtRate(0.01, scores);
-  const { threshold, expectedRate } = lowest([1.3 * usual, 100]);
+  const { threshold, expectedRate } = lowest([1.6 * usual, 100]);
   assert.ok(threshold > usual && threshold < 1.1 * usual);
   assert.ok(Math.abs(scoreAtRate(expectedRate, scores) - threshold) < 1e-9);
   assert.equal(lowest([3]).threshold, usual);
