@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { Inspector } from '../inspection/inspector.js';
 import { listTestImages, trainingFolder } from '../quality/evaluation/dataset.js';
 import { evaluate } from '../quality/evaluation/evaluate.js';
+import { writeReport } from '../quality/evaluation/report/report.js';
 import { summaryJson, summaryText } from '../quality/evaluation/summary.js';
 import { readRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
@@ -67,8 +68,6 @@ export const evalCommand = command
     evaluation.problems.unshift(...problems);
     try {
       if (flags.report !== undefined) {
-        // The chart library is slow to load, and no other command should carry it.
-        const { writeReport } = await import('../quality/evaluation/report/report.js');
         await writeReport(flags.report, subject, evaluation, inspector, bits);
       }
     } finally {

@@ -13,6 +13,8 @@ import { canLearnDefects, goodScores, learnDefects, scoreLayers, scoreOf } from 
 const COMPARED_RATES = [0.05, 0.02, 0.01, 0.005, 0.001];
 /** Where good and defective images overlap, a missed fraction of the defects costs this many of the good ones. */
 const MISS_COST = 3;
+/** No line could live with more, so the rest of the overlap is left to pass, and the table shows it. */
+const MAX_GOOD_REJECTED = 0.05;
 const MIN_GOOD_FRAMES = 10;
 
 export interface TuningOptions {
@@ -47,7 +49,11 @@ function separate(good: number[], bad: number[], ceiling: number): number {
   ].filter(Number.isFinite);
   const cost = (threshold: number) =>
     countAbove(good, threshold) / good.length + MISS_COST * (1 - countAbove(bad, threshold) / bad.length);
-  const best = candidates.sort((a, b) => cost(a) - cost(b) || a - b).at(0);
+  const unaffordable = (threshold: number) =>
+    Math.max(countAbove(good, threshold) / good.length, MAX_GOOD_REJECTED);
+  const best = candidates
+    .sort((a, b) => unaffordable(a) - unaffordable(b) || cost(a) - cost(b) || a - b)
+    .at(0);
   if (best === undefined) throw new Error('Too few of these images have a score to set a threshold by.');
   return best;
 }
