@@ -167,7 +167,8 @@ const Case kCases[] = {
     row[t.Pick(0, t.count - 1)] = NAN;
     const Rows after = t.Plane(t.count, 2);
     float peaks[2];
-    k.paths(row, t.count, {t.Pick(1, 5), 2, 1.5F, 0.5F, t.Pick(0, 1) * 0.7F}, t.Plane(t.count, 2, 0, 1), after, peaks);
+    const PathCosts costs{t.Pick(1, 5), 2, 1.5F, 0.5F, t.Pick(0, 1) * 0.7F};
+    k.paths(row, t.count, costs, t.Plane(t.count, 2, 0, 1), after, peaks);
     Values result = t.Result(after, 2);
     result.insert(result.end(), peaks, peaks + 2);
     return result;
