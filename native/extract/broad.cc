@@ -66,8 +66,8 @@ class Cells {
     }
   }
 
-  // Of a sample of the inspected cells; NaN if there are none.
-  float Quantile(double fraction) {
+  // Draws the inspected cells that `Quantile` goes by.
+  void Sample() {
     // A fractional step does not fall in step with the rows.
     const double step = std::max(1.0, count_ / (kSampledCells + 0.5));
     auto end = scratch_.begin();
@@ -75,8 +75,14 @@ class Cells {
       const float value = values_[static_cast<int>(index * step)];
       if (std::isfinite(value)) *end++ = value;
     }
-    if (end == scratch_.begin()) return NAN;
-    const double rank = fraction * (end - scratch_.begin() - 1);
+    sampled_ = static_cast<int>(end - scratch_.begin());
+  }
+
+  // NaN if no cell is inspected.
+  float Quantile(double fraction) {
+    if (sampled_ == 0) return NAN;
+    const auto end = scratch_.begin() + sampled_;
+    const double rank = fraction * (sampled_ - 1);
     const auto below = scratch_.begin() + static_cast<int>(rank);
     std::nth_element(scratch_.begin(), below, end);
     const float above = below + 1 == end ? *below : *std::min_element(below + 1, end);
@@ -95,7 +101,7 @@ class Cells {
 
  private:
   Grid out_;
-  int count_ = 0;
+  int count_ = 0, sampled_ = 0;
   std::vector<float> values_, scratch_;
 };
 
@@ -111,6 +117,7 @@ void MeasureBroad(const BroadPlan& plan, const BroadInputs& in, const Grid& out)
   cells.Write(kDip, -1, 0);
   cells.Smooth(plan.shade_cells);
   for (int y = 0; y < out.rows; y++) Cells::AddTo(cells.Row(y), out.columns, out.Row(y, kDip));
+  cells.Sample();
   const float level = cells.Quantile(0.5);
   cells.Write(kDarker, -1, level);
   cells.Write(kBrighter, 1, -level);
@@ -124,6 +131,7 @@ void MeasureBroad(const BroadPlan& plan, const BroadInputs& in, const Grid& out)
   }
   cells.TakeLogarithm(plan.texture_floor);
   // Against the quartiles, since the change may cover half of the frame.
+  cells.Sample();
   cells.Write(kLostTexture, -1, cells.Quantile(0.75));
   cells.Write(kAddedTexture, 1, -cells.Quantile(0.25));
 

@@ -10,6 +10,7 @@ import { withImage } from '../imaging/files/read.js';
 import { brightest, type Frame } from '../imaging/frame.js';
 import { drawOverlay } from '../imaging/overlay.js';
 import { Inspector } from '../inspection/inspector.js';
+import { asValue } from '../platform/errors.js';
 import { pathBytes } from '../platform/file-names.js';
 import { readAhead } from '../platform/read-ahead.js';
 import { readRecipe } from '../recipes/recipe.js';
@@ -124,9 +125,7 @@ export const inspectCommand = new Command('inspect')
     }
 
     const decode = (file: string) =>
-      withImage(file, (read) => ({ ...read, frame: atDepth(read, flags.bits ?? model) })).catch(
-        (error: unknown) => error as Error,
-      );
+      withImage(file, (read) => ({ ...read, frame: atDepth(read, flags.bits ?? model) })).catch(asValue);
 
     async function judge(file: string, decoded: Decoded | Error): Promise<Line> {
       const { threshold, fileBits } = model;

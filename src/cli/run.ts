@@ -10,6 +10,7 @@ import { Station } from '../station/station.js';
 import { createLog, stopSignal } from './daemon.js';
 import { examples } from './help.js';
 import { configOption } from './options.js';
+import { putVerdictsFirst } from './runtime.js';
 
 export const runCommand = new Command('run')
   .description('run the station until SIGINT or SIGTERM')
@@ -34,6 +35,7 @@ export const runCommand = new Command('run')
       log: createLog('info'),
     });
     await station.start(config.console.enabled ? await Console.create(station) : undefined);
+    putVerdictsFirst();
     if (!stopping.aborted) await once(stopping, 'abort');
     await station.stop();
   });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { passwordKeys, passwordShape } from './secrets.js';
 
+export const DEFAULT_CONSOLE_PORT = 8080;
+
 export const isLoopback = (host: string) => /^(localhost|::1|127(\.\d{1,3}){3})$/i.test(host);
 
 export function consoleSchema(path: z.ZodType<string, string>) {
@@ -12,7 +14,7 @@ export function consoleSchema(path: z.ZodType<string, string>) {
         .min(1)
         .default('127.0.0.1')
         .describe('The address to listen on. Any but loopback needs a password or accounts_only.'),
-      port: z.int().min(0).max(65_535).default(8080).describe('0 takes a free one.'),
+      port: z.int().min(0).max(65_535).default(DEFAULT_CONSOLE_PORT).describe('0 takes a free one.'),
       hostnames: z
         .string()
         .min(1)

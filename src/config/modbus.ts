@@ -5,6 +5,8 @@ const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
   error: 'expected an address such as 192.168.0.10, or a network such as 192.168.0.0/24',
 });
 
+export const DEFAULT_MODBUS_PORT = 5020;
+
 export const modbusSchema = z
   .strictObject({
     host: z
@@ -12,7 +14,7 @@ export const modbusSchema = z
       .min(1)
       .default('127.0.0.1')
       .describe('The address to listen on. Any but loopback needs allow.'),
-    port: z.int().min(1).max(65_535).default(5020).describe('The TCP port.'),
+    port: z.int().min(1).max(65_535).default(DEFAULT_MODBUS_PORT).describe('The TCP port.'),
     allow: address.array().min(1).optional().describe('The only addresses or networks that may connect.'),
     recipes: z
       .record(z.string().regex(/^[1-9]\d{0,4}$/), z.string().min(1), {

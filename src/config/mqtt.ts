@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { passwordKeys, passwordShape } from './secrets.js';
 import { extraSchema } from './template.js';
 
+export const DEFAULT_BROKER_URL = 'mqtt://127.0.0.1:1883';
+
 export function mqttSchema(path: z.ZodType<string, string>) {
   return z
     .strictObject({
@@ -9,9 +11,9 @@ export function mqttSchema(path: z.ZodType<string, string>) {
         .url({
           protocol: /^mqtts?$/,
           hostname: /./,
-          error: 'expected an address such as mqtt://127.0.0.1:1883',
+          error: `expected an address such as ${DEFAULT_BROKER_URL}`,
         })
-        .default('mqtt://127.0.0.1:1883')
+        .default(DEFAULT_BROKER_URL)
         .describe("The broker's address; mqtts:// is TLS."),
       version: z
         .enum(['auto', '3.1.1', '5', '5.0'])

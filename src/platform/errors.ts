@@ -10,6 +10,9 @@ export function failAs(what: string): (cause: unknown) => never {
   };
 }
 
+/** For `catch`, where one failure must not end the work on the rest. */
+export const asValue = (error: unknown) => error as Error;
+
 /** For `catch`: a missing file gives nothing, and any other error stands. */
 export function unlessMissing(error: unknown): undefined {
   if (errorCode(error) !== 'ENOENT') throw error;

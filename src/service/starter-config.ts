@@ -1,7 +1,10 @@
 import { parseDocument } from 'yaml';
+import { DEFAULT_CONSOLE_PORT } from '../config/console.js';
+import { DEFAULT_MODBUS_PORT } from '../config/modbus.js';
+import { DEFAULT_BROKER_URL } from '../config/mqtt.js';
 
 /** Also those of a configuration that names none. */
-const FIRST_PORTS = { console: 8080, modbus: 5020 };
+const FIRST_PORTS = { console: DEFAULT_CONSOLE_PORT, modbus: DEFAULT_MODBUS_PORT };
 
 export type Sections = Partial<Record<'source' | 'mqtt' | 'modbus' | 'console', object>>;
 
@@ -47,7 +50,7 @@ source:
   format: YUYV
 
 mqtt:
-  url: mqtt://127.0.0.1:1883
+  url: ${DEFAULT_BROKER_URL}
 
 console:
   port: ${port}

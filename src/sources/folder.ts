@@ -4,6 +4,7 @@ import { atDepth, type Decoded, type Depth } from '../imaging/depth.js';
 import { listOwnImages } from '../imaging/files/folder.js';
 import { withImage } from '../imaging/files/read.js';
 import type { Frame } from '../imaging/frame.js';
+import { asValue } from '../platform/errors.js';
 import { pathBytes } from '../platform/file-names.js';
 import { Playback, type PlaybackListener } from './playback.js';
 
@@ -28,7 +29,7 @@ export class FolderSource extends Playback {
       const paths = await this.waitForImages(listener);
       for (const path of this.kept.keys()) if (!paths.includes(path)) this.kept.delete(path);
       for (const path of paths) {
-        const read = await this.read(path, paths.length).catch((error: unknown) => error as Error);
+        const read = await this.read(path, paths.length).catch(asValue);
         const capturedMs = await this.nextFrameTime();
         if (read instanceof Error)
           listener.capture({ capturedMs, fault: 'corrupt_frame', detail: read.message });

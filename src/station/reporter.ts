@@ -40,7 +40,7 @@ export class Reporter implements PartListener {
     this.recorder.record(part, outcome, record, () =>
       this.outputs.publishVerdict(sent, part.expiresMs, part.ticket),
     );
-    this.updateStatus(outcome);
+    this.updateStatus(part, outcome);
     this.onSettled({
       record,
       frame: 'frame' in part.content ? part.content.frame : undefined,
@@ -56,13 +56,15 @@ export class Reporter implements PartListener {
     if (seq !== undefined) this.recorder.recordLate(seq, inspection);
   }
 
-  private updateStatus(outcome: Outcome): void {
+  private updateStatus(part: Part, outcome: Outcome): void {
     if ('verdict' in outcome) {
       if (outcome.verdict === 'error') this.status.fault(outcome.reason, null);
       else this.status.working();
       return;
     }
     const { fault, detail } = outcome;
+    // A line that runs on through a restart triggers before the camera is up. That is no fault to outlast.
+    if (fault === 'no_frame' && this.status.wasStartingAt(part.startMs)) return;
     // A stray message says nothing against the station, and the controls show their own states.
     if (fault === 'bad_trigger') this.status.warn(fault, detail);
     else if (!['paused', 'teaching', 'no_recipe', 'sample', 'check_failed'].includes(fault))

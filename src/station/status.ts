@@ -13,6 +13,7 @@ export class Status {
   private held: Phase | undefined;
   private readonly lineFaults = new Map<string, Phase>();
   private changedMs = 0;
+  private startedMs = Infinity;
   private faultSeenMs = -Infinity;
   private readonly warningSeenMs = new Map<Warning, number>();
   private outageDetail: string | undefined;
@@ -28,6 +29,11 @@ export class Status {
       ...(this.held ?? [...this.lineFaults.values()].at(0) ?? this.current),
       warnings: [...this.warningSeenMs.keys()],
     };
+  }
+
+  /** Whether the source was yet to give its first frame, or its first fault. */
+  wasStartingAt(ms: number): boolean {
+    return ms < this.startedMs;
   }
 
   listen(listener: EventListener): void {
@@ -121,6 +127,7 @@ export class Status {
   private enter(next: Phase): void {
     this.current = next;
     this.changedMs = monotonicMs();
+    this.startedMs = Math.min(this.startedMs, this.changedMs);
     if (!this.held && this.lineFaults.size === 0) this.announce();
   }
 

@@ -211,7 +211,7 @@ test('a quality engineer runs in shadow, finds a miss, tunes, qualifies and goes
       assert.match(
         text,
         new RegExp(
-          `${(await live()).recipe.hash}.*Quality[^]*passed[^]*Misses\\s+0 of 1[^]*False rejects\\s+0 of 3[^]*Repeatability\\s+1 of 1[^]*Detection limits[^]* mm`,
+          `${(await live()).recipe.hash}.*Run by Quality[^]*passed[^]*Misses\\s+0 of 1[^]*False rejects\\s+0 of 3[^]*Repeatability\\s+1 of 1[^]*Detection limits[^]* mm`,
         ),
       );
     },

@@ -4,6 +4,7 @@ import { networkInterfaces } from 'node:os';
 import { Command } from 'commander';
 import { checkAccount, setAccount } from '../../config/accounts.js';
 import { parseConfig } from '../../config/load.js';
+import { DEFAULT_BROKER_URL } from '../../config/mqtt.js';
 import { describeFinding, type Finding } from '../../doctor/finding.js';
 import {
   configPathOf,
@@ -128,7 +129,7 @@ export const setupCommand = new Command('setup')
   .option('--camera <device>', 'its camera (default: the only one)')
   .option('--size <WxH>', "the frames' size (default: the nearest to 640x480)")
   .option('--format <name>', 'their pixel format (default: an uncompressed one)')
-  .option('--broker <url>', 'the MQTT broker (default, without --modbus: mqtt://127.0.0.1:1883)')
+  .option('--broker <url>', `the MQTT broker (default, without --modbus: ${DEFAULT_BROKER_URL})`)
   .option('--broker-user <name>', 'the account at the broker')
   .option('--broker-password-file <file>', 'a file with its password')
   .option('--modbus <addresses>', 'serve Modbus TCP to these PLCs only')

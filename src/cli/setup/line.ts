@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { modbusSchema } from '../../config/modbus.js';
-import { mqttSchema } from '../../config/mqtt.js';
+import { DEFAULT_BROKER_URL, mqttSchema } from '../../config/mqtt.js';
 import { failAs } from '../../platform/errors.js';
 import { unusedPort, type Sections } from '../../service/starter-config.js';
 import { firstLine } from '../password.js';
@@ -37,7 +37,7 @@ function checked<Section>(schema: z.ZodType, section: Section, what: string): Se
 }
 
 async function chooseBroker({ broker, brokerUser, brokerPasswordFile }: LineFlags) {
-  const address = await ask("The broker's address", broker, 'mqtt://127.0.0.1:1883', (text) =>
+  const address = await ask("The broker's address", broker, DEFAULT_BROKER_URL, (text) =>
     checked(mqttSchema(z.string()), { url: text.includes('://') ? text : `mqtt://${text}` }, 'The broker'),
   );
   const username = await ask('User at the broker, if it has accounts', brokerUser, '', String);

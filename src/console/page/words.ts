@@ -1,5 +1,7 @@
 import type { VerdictRecord } from '../../contract/verdict-fields.js';
 
+export { nameOf, yieldOf } from '../../quality/wording.js';
+
 /** A code such as `no_camera`, as people would write it. */
 export function inWords(code: string): string {
   return code.charAt(0).toUpperCase() + code.slice(1).replaceAll('_', ' ');
@@ -7,9 +9,6 @@ export function inWords(code: string): string {
 
 export const reasonOf = ({ reason, defect_kind }: Pick<VerdictRecord, 'reason' | 'defect_kind'>) =>
   reason === 'ok' ? 'No defect' : inWords(reason === 'defect' ? (defect_kind ?? reason) : reason);
-
-/** The log tells the console's users from those on the line by a prefix. */
-export const nameOf = (by: string) => by.replace(/^console:/, '');
 
 export const percent = (fraction: number, digits = 0) => `${(100 * fraction).toFixed(digits)}%`;
 

@@ -13,7 +13,8 @@ const IMAGE_START =
 /** A file that is still being written, by a browser or by ourselves. */
 const UNFINISHED_NAME = /\.(tmp|part|crdownload|png\.\d+)$/i;
 const CLUTTER_NAME = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/i;
-const byNumberedName = new Intl.Collator('en', { numeric: true }).compare;
+
+export const byNumberedName = new Intl.Collator('en', { numeric: true }).compare;
 
 /** What Windows and macOS leave in a folder, and a shell's `*` may pick up. */
 export const isClutter = (path: string) => CLUTTER_NAME.test(basename(path));

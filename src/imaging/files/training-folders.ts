@@ -1,3 +1,4 @@
+import { asValue } from '../../platform/errors.js';
 import { readAhead } from '../../platform/read-ahead.js';
 import { brightest, type FrameSet } from '../frame.js';
 import { likelyBits, type Depth } from '../depth.js';
@@ -15,7 +16,7 @@ interface FolderOptions {
 /** One picture that spans its whole range shows that a dark one beside it is just dark. */
 const peakOf = (path: string) =>
   withImage(path, ({ depthIsOpen, frame }) => (depthIsOpen ? brightest(frame.pixels) : Infinity)).catch(
-    (error: unknown) => error as Error,
+    asValue,
   );
 
 /** The readable images of several folders, each a class of its own, and the one depth at which all are read. */

@@ -3,6 +3,7 @@ import type { Depth } from '../../imaging/depth.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Frame } from '../../imaging/frame.js';
 import type { Inspector } from '../../inspection/inspector.js';
+import { asValue } from '../../platform/errors.js';
 import { readAhead } from '../../platform/read-ahead.js';
 import { areaUnder, rocCurve, type Point } from './curves.js';
 import type { TestImage } from './dataset.js';
@@ -71,7 +72,7 @@ export async function evaluate(
   const tally = tests.some((test) => test.maskPath) ? new PixelTally() : null;
   const images: ScoredImage[] = [];
   let largest = { width: 0, height: 0 };
-  const read = ({ path }: TestImage) => readImage(path, bits).catch((error: unknown) => error as Error);
+  const read = ({ path }: TestImage) => readImage(path, bits).catch(asValue);
   for await (const [test, result] of readAhead(tests, read)) {
     const consequence = `It counts as ${test.defective ? 'an escape' : 'a false reject'}.`;
     const frame = result instanceof Error ? note(consequence)(result) : result;

@@ -15,7 +15,8 @@ export function parseResults(text: string): Pick<InspectorResult, 'part_id' | 'd
   if (/[\0\ufffd]/.test(text)) throw new Error('The file is not UTF-8 text. Save it as "CSV UTF-8".');
   const content = text.replace(/^\ufeff?(sep=.\r?\n)?/, '');
   // A title may have any sign, so the one that stands in the most lines counts.
-  const linesWith = (sign: string) => content.split(/[\r\n]/).filter((line) => line.includes(sign)).length;
+  const lines = content.split(/[\r\n]/);
+  const linesWith = (sign: string) => lines.filter((line) => line.includes(sign)).length;
   const [commonest] = ['\t', ';', ','].sort((a, b) => linesWith(b) - linesWith(a));
   const delimiter = 2 * linesWith(commonest) >= content.trim().split(/[\r\n]+/).length ? commonest : ' ';
   const options = {

@@ -3,6 +3,7 @@ import { PLACE_CELL_PX } from '../../audit/summaries.js';
 import type { FrameSize } from '../../imaging/frame.js';
 import { formatPercent } from '../evaluation/summary.js';
 import { HEADLINES, printablePage, timeOf } from '../printable.js';
+import { nameOf, yieldOf } from '../wording.js';
 import type { Production } from './report.js';
 
 const MAX_ROWS = 200;
@@ -66,8 +67,6 @@ ${table('gaps', ['Missing'], ['text'])}
 );
 
 const inWords = (code: string | null) => code?.replaceAll('_', ' ') ?? '';
-const yieldOf = (counts: { yield: number | null }) =>
-  counts.yield === null ? '–' : `${Math.floor(10_000 * counts.yield + 1e-9) / 100}%`;
 const durationOf = (seconds: number) =>
   seconds < 100
     ? `${seconds.toFixed(1)} s`
@@ -162,7 +161,9 @@ export function productionPage(report: Production, station: string, frameSize?: 
     })),
     recipes: withYield(report.recipes),
     lots: withYield(lots.filter(({ lot }) => lot !== null)),
-    changes: changes.slice(-MAX_ROWS).map((change) => ({ ...change, at: timeOf(change.at) })),
+    changes: changes
+      .slice(-MAX_ROWS)
+      .map((change) => ({ ...change, at: timeOf(change.at), by: nameOf(change.by) })),
     gaps: gaps.slice(0, MAX_ROWS),
   });
 }

@@ -2,6 +2,7 @@ import Mustache from 'mustache';
 import type { Proportion } from '../evaluation/proportion.js';
 import { formatInterval, formatPercent, formatScore } from '../evaluation/summary.js';
 import { HEADLINES, printablePage, timeOf } from '../printable.js';
+import { nameOf } from '../wording.js';
 import { isWrong } from './criteria.js';
 import { bySample, type Qualification } from './qualification.js';
 
@@ -89,6 +90,7 @@ export function headlinesOf({
 export function qualificationPage(result: Qualification): string {
   return Mustache.render(TEMPLATE, {
     ...result,
+    by: nameOf(result.by),
     threshold: formatScore(result.threshold),
     time: timeOf(result.at),
     method: SOURCES[result.source],

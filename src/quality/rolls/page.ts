@@ -2,6 +2,7 @@ import Mustache from 'mustache';
 import type { RollReader } from '../../audit/roll-reader.js';
 import { layOutMap, roundStep } from '../../web/map.js';
 import { timeOf } from '../printable.js';
+import { nameOf } from '../wording.js';
 import type { GradedDefect, RollReport } from './report.js';
 import { TEMPLATE } from './template.js';
 
@@ -73,7 +74,7 @@ function reviewOf({
 }: GradedDefect): string | null {
   if (reviewed_at === null) return null;
   const what = dismissed ? 'Dismissed' : kind === found_kind ? 'Confirmed' : `Reclassed from ${found_kind}`;
-  return `${what} by ${String(reviewed_by)}, ${timeOf(reviewed_at)}: ${reviewed_why ?? ''}`;
+  return `${what} by ${nameOf(reviewed_by ?? '')}, ${timeOf(reviewed_at)}: ${reviewed_why ?? ''}`;
 }
 
 /** The `MAX_SHOWN` that weigh most, in their own order. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { v4l2Schema } from '../../config/v4l2.js';
+import { byNumberedName } from '../../imaging/files/folder.js';
 import { captureAddon, type CameraMode } from '../thread.js';
 
 const BY_ID = '/dev/v4l/by-id';
@@ -31,7 +32,7 @@ export function listCameras(): Camera[] {
   const targets = stable.map((path) => realpathSync(path));
   const numbered = readdirSync('/dev')
     .filter((name) => /^video\d+$/.test(name))
-    .sort(new Intl.Collator('en', { numeric: true }).compare)
+    .sort(byNumberedName)
     .map((name) => join('/dev', name));
   return [...stable, ...numbered.filter((path) => !targets.includes(path))].flatMap((device) => {
     try {

@@ -115,7 +115,7 @@ test('a report gives the yield without samples, the defects, the downtime, the c
     [1260, true],
   ])
     event(second, 'broker', { connected });
-  for (const second of [1300, 2300]) event(second, 'pause', { by: '<i>mes', why: 'tea' });
+  for (const second of [1300, 2300]) event(second, 'pause', { by: 'console:<i>mes', why: 'tea' });
   database.close();
 
   const report = JSON.parse((await runCli(['report', '-c', config, '--lot', 'L1', '--json'])).stdout);
@@ -153,7 +153,7 @@ test('a report gives the yield without samples, the defects, the downtime, the c
     [
       document.querySelector('.value').textContent,
       document.querySelector('i'),
-      document.body.textContent.includes('<i>mes'),
+      [...document.querySelectorAll('td')].some(({ textContent }) => textContent === '<i>mes'),
     ],
     ['97.87%', null, true],
   );

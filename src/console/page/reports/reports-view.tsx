@@ -2,7 +2,7 @@ import type { Production } from '../../api.js';
 import { queryOf, useFetched, useKept } from '../client.js';
 import { Facts } from '../widgets/facts.js';
 import { Field, Form, Problem, type Fields } from '../widgets/forms.js';
-import { epochMsOf, inWords, percent, timeOf } from '../words.js';
+import { epochMsOf, inWords, timeOf, yieldOf } from '../words.js';
 
 const SHIFT_MS = 8 * 3600_000;
 
@@ -22,7 +22,7 @@ function Summary({ report }: { report: Production }) {
       <div class="figures">
         <Facts
           of={{
-            Yield: report.yield === null ? '–' : percent(report.yield, 2),
+            Yield: yieldOf(report),
             Parts: parts.toLocaleString(),
             'Downtime, min': (downtime.reduce((sum, { seconds }) => sum + seconds, 0) / 60).toFixed(1),
             Rejects: reject.toLocaleString(),
