@@ -27,12 +27,21 @@ export async function connectModbus(host: string, port: number, timeoutMs: numbe
   client.on('error', close);
   await client.linkTCP(socket, { port });
   client.setTimeout(timeoutMs);
+  // The library lets a request on a closed connection wait for its timeout, which would put off the reconnect.
+  socket.on('close', () => client.destroy(() => undefined));
+  const whileOpen = <Answer>(request: Promise<Answer>) =>
+    new Promise<Answer>((resolve, reject) => {
+      const lost = () => reject(new Error('The connection was closed.'));
+      socket.once('close', lost);
+      void request.then(resolve, reject).finally(() => socket.off('close', lost));
+    });
   return {
     close,
     /** In one request. */
     async read(first: RegisterName, last: RegisterName): Promise<RegisterValues> {
       const { address } = REGISTERS[first];
-      return decode(address, (await client.readHoldingRegisters(address, endOf(last) - address)).data);
+      const { data } = await whileOpen(client.readHoldingRegisters(address, endOf(last) - address));
+      return decode(address, data);
     },
     /** In one request, so the registers must be neighbours, and in order. */
     async write(values: RegisterValues): Promise<void> {
@@ -40,10 +49,8 @@ export async function connectModbus(host: string, port: number, timeoutMs: numbe
       const image = new Uint16Array(REGISTER_COUNT);
       encode(image, values);
       const { address } = REGISTERS[names[0]];
-      await client.writeRegisters(
-        address,
-        Array.from(image.subarray(address, endOf(names[names.length - 1]))),
-      );
+      const words = Array.from(image.subarray(address, endOf(names[names.length - 1])));
+      await whileOpen(client.writeRegisters(address, words));
     },
   };
 }
