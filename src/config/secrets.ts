@@ -41,3 +41,11 @@ export async function readPassword(name: string, section: PasswordKeys): Promise
   if (text === '') throw new Error(`The file of ${name}.password_file is empty.`);
   return text;
 }
+
+const PASSWORD_NAME = String.raw`(?<![a-z])(?:pass(?:word|wd|phrase)?|pwd?|secret|token|api_?key)`;
+/** `user-pw=`, `?pwd=`, `--password `, and curl's `-u name:`. A NUL parts two arguments. */
+const BEFORE_PASSWORD = String.raw`${PASSWORD_NAME}=|-${PASSWORD_NAME}[ \0]|(?<![\w-])(?:-u|--user)[ =\0]["']?[^\s:\0]+:(?!//)`;
+const NAMED_PASSWORD = new RegExp(String.raw`(${BEFORE_PASSWORD})(?:"[^"\0]*"|'[^'\0]*'|[^\s&"'\0]+)`, 'gi');
+
+/** For a camera's command, and for what it says. */
+export const hideNamedPasswords = (text: string) => text.replace(NAMED_PASSWORD, '$1HIDDEN');

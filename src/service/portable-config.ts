@@ -1,5 +1,6 @@
 import { isScalar, parseDocument, visit } from 'yaml';
 import type { Config } from '../config/schema.js';
+import { hideNamedPasswords } from '../config/secrets.js';
 
 const URL_PASSWORD = /(\w:\/\/[^/\s:@]*):[^/\s]*@/g;
 const FILE_KEYS = [
@@ -38,6 +39,12 @@ export function portableConfig(text: string, config: Config): { text: string; no
     ) as string;
     document.setIn(keys, path);
     notes.push(`${keys.join('.')} names ${path}, which is not in the backup.`);
+  }
+  const command = config.source.type === 'pipe' ? config.source.command.join('\0') : '';
+  const hidden = hideNamedPasswords(command);
+  if (hidden !== command) {
+    document.setIn(['source', 'command'], document.createNode(hidden.split('\0')));
+    notes.push('Put a password in place of each HIDDEN in source.command.');
   }
   document.comment = document.commentBefore = null;
   visit(document, {

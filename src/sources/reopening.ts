@@ -1,3 +1,4 @@
+import { hideNamedPasswords } from '../config/secrets.js';
 import { Continuity } from './continuity.js';
 import type { Source, SourceListener } from './source.js';
 import { captureAddon, type CaptureThread, type Failure, type Update, type Shot } from './thread.js';
@@ -101,6 +102,6 @@ export abstract class ReopeningSource<AnyShot> implements Source {
     if (detail === this.#outage) return;
     this.#outage = detail;
     // A command's complaint may quote the address of a network camera, with its password.
-    this.#listener?.outage(fault, `${this.#name} ${detail.replace(/:\/\/\S*@/g, '://')}`);
+    this.#listener?.outage(fault, `${this.#name} ${hideNamedPasswords(detail).replace(/:\/\/\S*@/g, '://')}`);
   }
 }

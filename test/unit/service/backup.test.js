@@ -88,3 +88,23 @@ console:
     ['mqtt://line1@broker', 'MQTT_PASSWORD', 'CONSOLE_PASSWORD', '/new/data', 3],
   );
 });
+
+test("a password that a camera's command gives by name is hidden, and the rest of the command stays", () => {
+  const restored = (command) => {
+    const source = { type: 'pipe', command, width: 64, height: 64, format: 'GREY', fps: 5 };
+    const text = JSON.stringify({ station: 'a', source });
+    const portable = portableConfig(text, parseConfig(text, '/etc/a.yaml'));
+    return [parseConfig(portable.text, '/new/a.yaml').source.command, portable.notes.length];
+  };
+  for (const command of [
+    ['gst-launch-1.0', 'rtspsrc', 'user-id=admin', 'user-pw=SECRET', '!', 'fdsink'],
+    ['ffmpeg', '-i', 'http://10.0.0.9:88/video.cgi?user=admin&pwd=SECRET&rate=5', '-'],
+    ['grab', '--password', 'SECRET', '--api_key=SECRET'],
+    ['curl', '-u', 'admin:SECRET', 'http://10.0.0.9/video'],
+    ['sh', '-c', 'curl --user "admin:SECRET" http://10.0.0.9/video | ffmpeg -i - -'],
+  ])
+    assert.deepEqual(restored(command), [command.map((word) => word.replace('SECRET', 'HIDDEN')), 1]);
+  assert.deepEqual(restored(['sh', '-c', "grab password='two words' -"])[0][2], 'grab password=HIDDEN -');
+  const harmless = ['grab', 'bypass=1', 'passthrough=true', '-u', 'http://a:80/', '-uri=rtsp://a'];
+  assert.deepEqual(restored(harmless), [harmless, 0]);
+});

@@ -136,11 +136,11 @@ test('an outage names the cause but no password, and no shell reads the argument
     'sh',
     '-c',
     'echo starting >&2; echo "$0" >&2; exit 3',
-    '$HOME; rtsp://me:secret@camera/1',
+    '$HOME; rtsp://me:secret@camera/1?pwd=secret&rate=5',
   ];
   assert.equal(
     await outage({ command: complain }),
-    'sh ended with status 3; it last said: $HOME; rtsp://camera/1',
+    'sh ended with status 3; it last said: $HOME; rtsp://camera/1?pwd=HIDDEN&rate=5',
   );
 });
 
