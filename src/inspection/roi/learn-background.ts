@@ -2,7 +2,7 @@ import { isInspected, valueAt, type Grid, type Mask } from '../../imaging/grid.j
 import type { Background } from '../model.js';
 import { RULES } from '../rules.js';
 import { median } from '../statistics/summary.js';
-import { entryStep, sidesOf, type Side } from './sides.js';
+import { sidesOf, type Side } from './sides.js';
 
 /** Background must be this much darker or brighter than the material. */
 const MIN_RATIO = 1.3;
@@ -33,7 +33,7 @@ function backgroundLevel(side: Side, materialLevel: number, drawn: Mask | null):
   const found: number[] = [];
   let crossing = 0;
   for (let line = 0; line < side.lines; line++) {
-    const entry = entryStep(side, line, drawn);
+    const entry = side.entryStep(line, drawn);
     if (entry === side.depth) continue;
     const outer = side.level(line, entry);
     const fraction = (step: number) =>

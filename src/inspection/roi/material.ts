@@ -5,7 +5,7 @@ import type { Background } from '../model.js';
 import type { Rules } from '../rules.js';
 import { median } from '../statistics/summary.js';
 import { sampledRowStep } from './area.js';
-import { entryStep, sidesOf, type Side } from './sides.js';
+import { sidesOf, type Side } from './sides.js';
 
 export interface Material {
   /** For each block, 1 if it is all material and inside the drawn area. */
@@ -59,23 +59,24 @@ export function findMaterial(
   const [level, backgroundLevel] = splitLevels(blocks, background);
   const mask = createMask(blocks, new Uint8Array(blocks.columns * blocks.rows).fill(1));
   if (drawn) mask.values.set(drawn.values);
-  const isMaterial = (value: number) =>
-    (value - backgroundLevel) / (level - backgroundLevel) > rules.materialFraction;
   const edges = sidesOf(blocks).map((side, index) => {
     const entries = new Int32Array(side.lines);
-    const steps = entries.map((_, line) => {
-      let step = (entries[line] = entryStep(side, line, drawn));
+    const steps = new Int32Array(side.lines);
+    for (let line = 0; line < side.lines; line++) {
+      let step = (entries[line] = side.entryStep(line, drawn));
       // A strip of background too thin to change its block's class would look like a crack.
       if (background.sides[index] && step < side.depth) clearRun(mask, side, line, step, step, 0);
       for (; step < side.depth; step++) {
         const first = step;
-        while (step < side.depth && side.isIn(drawn, line, step) && !isMaterial(side.level(line, step)))
-          step++;
+        for (; step < side.depth && side.isIn(drawn, line, step); step++) {
+          const fraction = (side.level(line, step) - backgroundLevel) / (level - backgroundLevel);
+          if (fraction > rules.materialFraction) break;
+        }
         if (step > first) clearRun(mask, side, line, first, step - 1, 1);
         if (step === side.depth || side.isIn(drawn, line, step)) break;
       }
-      return step;
-    });
+      steps[line] = step;
+    }
     return { side, entries, steps };
   });
   return { mask, level, backgroundLevel, edges };
