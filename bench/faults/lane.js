@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SimulatedPlc } from '#dist/demo/plc.js';
 import { monotonicMs } from '#dist/platform/clock.js';
+import { packagePath } from '#dist/platform/package-path.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { startCli } from '../../test/support/cli.js';
 import { readLog, unaccounted } from '../../test/support/recording.js';
@@ -15,8 +16,8 @@ import { FAULTS } from './faults.js';
 // delay. That keeps it on its part, as docs/plc.md demands.
 const TIMING = { travelMs: 400, maxTransitMs: 12 };
 const MAX_PLC_DELAY_MS = 3;
-/** As the service's unit has it. */
-const RESTART_MS = 1000;
+const UNIT = readFileSync(packagePath('systemd/flawline@.service'), 'utf8');
+const RESTART_MS = Number(/^RestartSec=(\d+)ms$/m.exec(UNIT)[1]);
 const GIVE_UP_MS = 30_000;
 
 /** One belt with its camera, station and PLC. It adds what it sees to `totals`. */
