@@ -1,159 +1,36 @@
 // usage: node test/golden/make.js FOLDER
 // Stores what this build writes, from generated material, with the results that it gives. Run it into a new
-// folder whenever a release changes a stored format. The folders that exist are never made again or edited.
-import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+// folder whenever a release changes a stored format. What exists is never made again or edited: a folder that is
+// there only gets the parts that it lacks, and that must be done with the build of its own release.
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
-import { runCli } from '../support/cli.js';
-import { startConsole } from '../support/console.js';
-import { greyFrame, mapPixels, surface, writeFrames } from '../support/frames.js';
-import { startMosquitto } from '../support/mosquitto.js';
 import { scratchFolder } from '../support/scratch.js';
-import { subscribe } from '../support/subscriber.js';
-import { waitFor } from '../support/wait.js';
+import { makeInterrupted } from './make-interrupted.js';
+import { makeLearnt } from './make-learnt.js';
+import { makeLine } from './make-line.js';
+import { makeStaffed } from './make-staffed.js';
+import { makeWebStation } from './make-web.js';
 
-const SIZE = { width: 96, height: 72 };
-const SIGNED = { by: 'Operator 1', why: 'golden files' };
-const golden = resolve(process.argv[2]);
-const scratch = scratchFolder();
-
-const weave = (seed, options) => surface(seed, { ...SIZE, ...options });
-const granite = (seed) => weave(seed, { material: 'granite' });
-
-function painted(frame, paint, mark) {
-  paint(frame, { x: frame.width / 2, y: frame.height / 2, ...mark });
-  return frame;
-}
-const cracked = (frame) => painted(frame, paintCrack, { angleDeg: 35, lengthPx: 60, widthPx: 3 });
-const speckled = (frame) => painted(frame, paintSpot, { x: 30, radiusPx: 4, contrast: 0.8 });
-const holed = (frame) => painted(frame, paintSpot, { radiusPx: 15, contrast: -1 });
-const blurred = (frame) =>
-  mapPixels(frame, (_, x, y) => {
-    const at = (dx, dy) => frame.pixels[Math.abs(y - dy) * frame.width + Math.abs(x - dx)];
-    return [...Array(16).keys()].reduce((sum, tap) => sum + at(tap % 4, tap >> 2), 0) / 16;
-  });
-
-function tinted(seed, isStained = () => false) {
-  const tint = (at) => (isStained(at % 96, Math.floor(at / 96)) ? [0.85, 1.02, 0.9] : [1.1, 0.92, 0.75]);
-  const samples = [...weave(seed).pixels].flatMap((level, at) => tint(at).map((gain) => gain * level));
-  return { ...SIZE, channels: 3, pixels: Uint8Array.from(samples, (sample) => Math.min(sample, 255)) };
-}
-
-function tile(seed, isMissing = () => false) {
-  return mapPixels(surface(seed, { width: 168, height: 136 }), (level, x, y) => {
-    const [u, v] = [x - 18 - (seed % 7), y - 14 - (seed % 5)];
-    return u >= 0 && u < 128 && v >= 0 && v < 104 && !isMissing(u, v) ? level : 22 + (level % 4);
-  });
-}
-
-const TEST_FRAMES = {
-  grey: [
-    ...[weave(100), cracked(weave(101)), speckled(weave(102)), holed(weave(103)), blurred(weave(104))],
-    ...[granite(105), weave(106, { exposure: 0.2 }), weave(107, { exposure: 3 }), weave(108, { width: 80 })],
-  ],
-  colour: [tinted(100), tinted(101, (x, y) => Math.hypot(x - 40, y - 40) < 9), tinted(102, () => true)],
-  tile: [
-    ...[tile(100), cracked(tile(101)), tile(102, (u, v) => u + v < 24), tile(103, (u) => u > 60)],
-    ...[tile(104, () => true), mapPixels(tile(105), () => 2), mapPixels(tile(106), () => 255)],
-  ],
+/** By subfolder. Each fills the first folder that it is given, and works in the second. */
+const PARTS = {
+  '.': makeLine,
+  learnt: makeLearnt,
+  staffed: makeStaffed,
+  web: makeWebStation,
+  interrupted: makeInterrupted,
 };
 
-const TRAINING_FRAMES = {
-  grey: weave,
-  colour: tinted,
-  tile,
-  granite,
-  dark: (seed) => greyFrame(96, 72, (x, y) => 4 + ((x * y + seed) % 3)),
-  flat: (seed) => greyFrame(96, 72, (x, y) => (x === 9 && y === 9 ? 5 : 130 - x / 8 + (seed % 2))),
-};
-
-/** The arguments of `train` for each recipe. The first also names its test frames. */
-const RECIPES = {
-  weave: 'grey --false-reject-rate 0.001',
-  colour: 'colour --mm-per-px 0.25',
-  edge: 'tile',
-  area: 'grey --method eigenfilter --window 16 --area 8,8,80,56',
-  moments: 'grey --method eigenfilter --features moments --window-tail 1e-30 --min-defect-px 40',
-  cooccurrence: 'grey --method eigenfilter --features cooccurrence',
-  corrected: 'grey --method anisotropy --dark dark --flat flat',
-  parzen: 'grey granite --method anisotropy --density parzen --sigmas 12,6',
-};
-
-async function flawline(args, cwd = golden) {
-  const { stdout, stderr } = await runCli(args.split(' '), { cwd });
-  assert.ok(stdout, stderr);
-  return stdout;
-}
-
-async function storeRecipes() {
-  for (const [name, make] of Object.entries(TRAINING_FRAMES))
-    await writeFrames(join(scratch, name), 30, make);
-  for (const [name, frames] of Object.entries(TEST_FRAMES))
-    await writeFrames(join(golden, 'frames', name), frames.length, (index) => frames[index]);
-  for (const [name, args] of Object.entries(RECIPES))
-    await flawline(`train ${args} -o ${join(golden, 'recipes', name)}.recipe`, scratch);
-}
-
-/** Two runs of a station: the first is killed, which leaves a gap. */
-async function storeDataFolder(t) {
-  const { url } = await startMosquitto(t);
-  const heard = await subscribe(t, url, 'line1');
-  const film = [0, 1, 2, 6].map((index) => TEST_FRAMES.grey[index]);
-  await writeFrames(join(scratch, 'film'), film.length, (index) => film[index]);
-  const configPath = join(scratch, 'station.yaml');
-  const source = { type: 'folder', path: 'film' };
-  const settings = { station: 'line1', recipe: 'weave', recipes_dir: join(golden, 'recipes'), source };
-  writeFileSync(configPath, JSON.stringify({ ...settings, mqtt: { url }, console: { port: 0 } }));
-  const play = async (bootId) => {
-    const daemon = await startConsole(t, configPath);
-    await heard.first('state', ({ boot_id, state }) => boot_id === bootId && state === 'idle');
-    await waitFor('a picture', async () => (await daemon.get(`parts/${bootId}-4`)).kept);
-    return daemon;
-  };
-
-  const first = await play(1);
-  await first.post('parts/1-2/mark', { kind: 'defect', ...SIGNED });
-  await first.post('parts/1-3/mark', { kind: 'good', ...SIGNED });
-  const { id } = await first.post('propose', { kind: 'learn' });
-  assert.equal((await first.post('activate', { id, ...SIGNED })).status, 200);
-  await heard.request('lot', { lot: 'Löt 7', by: 'MES' });
-  await waitFor('its event', async () => (await first.get('history')).changes.length === 4);
-  await first.stop('SIGKILL');
-
-  const second = await play(2);
-  await heard.request('recipe', { recipe: 'area' });
-  const tried = await second.post('propose', { kind: 'stored', name: 'corrected' });
-  await second.post('activate', { id: tried.id, ...SIGNED });
-  await heard.request('pause');
-  await second.stop();
-  cpSync(join(scratch, 'data'), join(golden, 'data'), { recursive: true });
-  rmSync(join(golden, 'data/station.lock'));
-  writeFileSync(
-    join(golden, 'station.yaml'),
-    'station: line1\nrecipe: weave\nsource: { type: folder, path: frames/grey }\n',
-  );
-}
-
-async function storeResults() {
-  const expect = async (name, args, cwd) =>
-    writeFileSync(join(golden, 'expected', name), await flawline(args, cwd));
-  for (const [name, args] of Object.entries(RECIPES))
-    await expect(
-      `${name}.jsonl`,
-      `inspect --json --recipe recipes/${name}.recipe frames/${args.split(' ')[0]}`,
-    );
-  await expect('audit-list.jsonl', 'audit list --json --events -c station.yaml', scratch);
-  await expect('audit-export.csv', 'audit export -c station.yaml', scratch);
-}
-
-mkdirSync(golden);
-for (const name of ['recipes', 'expected']) mkdirSync(join(golden, name));
-const cleanUps = [];
-try {
-  await storeRecipes();
-  await storeDataFolder({ after: (cleanUp) => cleanUps.unshift(cleanUp) });
-  await storeResults();
-} finally {
-  for (const cleanUp of cleanUps) await cleanUp();
+for (const [name, make] of Object.entries(PARTS)) {
+  const target = resolve(process.argv[2], name);
+  if (existsSync(target)) continue;
+  // Made elsewhere, so that a failure leaves no half of a part, and no stored path names the checkout.
+  const made = scratchFolder();
+  mkdirSync(join(made, 'expected'));
+  const cleanUps = [];
+  try {
+    await make({ after: (cleanUp) => cleanUps.unshift(cleanUp) }, made, scratchFolder());
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+  cpSync(made, target, { recursive: true });
 }

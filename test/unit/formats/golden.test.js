@@ -1,31 +1,15 @@
 // What a released Flawline stored must open whole in every later one. test/golden/make.js made these folders.
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { readImage } from '#dist/imaging/files/read.js';
-import { Inspector } from '#dist/inspection/inspector.js';
-import { readRecipe } from '#dist/recipes/recipe.js';
 import { jsonLines, runCli } from '../../support/cli.js';
 import { startConsole } from '../../support/console.js';
+import { assertHolds, assertSameResults, GOLDEN, recipesIn, RELEASES } from '../../support/golden.js';
 import { freePort } from '../../support/mosquitto.js';
 import { scratchFolder } from '../../support/scratch.js';
 
-const GOLDEN = join(import.meta.dirname, '../../golden');
-/** SSE2 has no fused multiply-add, and rounds differently from AVX2 and NEON. */
-const SCORE_TOLERANCE = 1e-3;
-
-/** A later release may add fields, but every stored one must stay. */
-function assertHolds(actual, expected, path) {
-  if (Array.isArray(expected)) assert.equal(actual.length, expected.length, `${path}: length`);
-  if (expected !== null && typeof expected === 'object') {
-    for (const [key, value] of Object.entries(expected)) assertHolds(actual[key], value, `${path}.${key}`);
-  } else if (path.endsWith('.score') && expected !== null) {
-    assert.ok(Math.abs(actual / expected - 1) < SCORE_TOLERANCE, `${path}: ${actual}, not ${expected}`);
-  } else assert.equal(actual, expected, path);
-}
-
-for (const release of readdirSync(GOLDEN).filter((name) => /^\d+$/.test(name))) {
+for (const release of RELEASES) {
   describe(`golden files ${release}`, () => {
     const golden = join(GOLDEN, release);
     const expectedText = (name) => readFileSync(join(golden, 'expected', name), 'utf8');
@@ -44,16 +28,8 @@ for (const release of readdirSync(GOLDEN).filter((name) => /^\d+$/.test(name))) 
       return { folder, audit };
     }
 
-    for (const file of readdirSync(join(golden, 'recipes')).filter((name) => name.endsWith('.recipe'))) {
-      test(`${file} keeps its hash and gives the same results`, async () => {
-        const path = join(golden, 'recipes', file);
-        const { name, hash, model } = await readRecipe(path);
-        assert.equal(hash, JSON.parse(readFileSync(path)).sha256.slice(0, 16));
-        const inspector = new Inspector(model);
-        for (const { file, ...expected } of jsonLines(expectedText(`${name}.jsonl`)))
-          assertHolds(inspector.inspect(await readImage(join(golden, file))), expected, file);
-      });
-    }
+    for (const file of recipesIn(golden))
+      test(`${file} keeps its hash and gives the same results`, () => assertSameResults(golden, file));
 
     test('the log is listed, exported and replayed before a station has opened it, and is not changed', async () => {
       const { folder, audit } = copy();

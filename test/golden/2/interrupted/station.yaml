@@ -1,0 +1,4 @@
+station: line1
+source:
+  type: folder
+  path: nothing

@@ -1,0 +1,6 @@
+station: line1
+recipe: weave
+mode: triggered
+source:
+  type: folder
+  path: nothing
