@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { openImageFolder } from '#dist/imaging/files/folder.js';
 import { readImage } from '#dist/imaging/files/read.js';
-import { findRegions } from '#dist/inspection/regions/connected.js';
+import { findRegions } from '#dist/imaging/connected.js';
 import { measureShape } from '#dist/inspection/regions/shape.js';
 import { train } from '#dist/inspection/training/train.js';
 import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset.js';

@@ -4,7 +4,7 @@ import { indexAt, valueAt, type ScoreMap } from '../../imaging/grid.js';
 import type { Model } from '../model.js';
 import type { Inspection } from '../result.js';
 import type { Rules } from '../rules.js';
-import { cellCount, findRegions, type Region } from './connected.js';
+import { cellCount, findRegions, type Region } from '../../imaging/connected.js';
 import { PixelOutline, searchBox } from './pixel-outline.js';
 import { measureCells, measureShape, traceCourse, type Shape } from './shape.js';
 

@@ -3,7 +3,7 @@ import { whiteLevel, type Box, type Frame } from '../../imaging/frame.js';
 import { createGrid, indexAt, valueAtPx, type ScoreMap } from '../../imaging/grid.js';
 import type { Rules } from '../rules.js';
 import { median } from '../statistics/summary.js';
-import { cellCount, findRegions } from './connected.js';
+import { cellCount, findRegions } from '../../imaging/connected.js';
 import { Patch } from './patch.js';
 import { measureShape, type Shape } from './shape.js';
 

@@ -1,5 +1,5 @@
 import { valueAt, type ScoreMap } from '../../imaging/grid.js';
-import type { Region, Run } from './connected.js';
+import type { Region, Run } from '../../imaging/connected.js';
 
 const MAX_COURSE_POINTS = 24;
 

@@ -2,7 +2,7 @@ import type { Box } from '../../imaging/frame.js';
 import { createGrid, indexAt, shapeOver, valueAt } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
 import type { Model } from '../model.js';
-import { findRegions } from '../regions/connected.js';
+import { findRegions } from '../../imaging/connected.js';
 import { measureShape } from '../regions/shape.js';
 
 /** Smaller windows see only specks and lines. */

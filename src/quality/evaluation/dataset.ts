@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import { listImages } from '../../imaging/files/folder.js';
+import { maskedStemOf, stemOf } from '../../imaging/files/mask.js';
 
 export interface TestImage {
   path: string;
@@ -13,9 +14,6 @@ export interface TestImage {
 
 export const trainingFolder = (root: string) => join(root, 'train', 'good');
 
-/** macOS spells an accent as two characters. */
-const stemOf = (path: string) => parse(path).name.normalize();
-
 /** Lists a folder in MVTec AD layout: test/<label>, and ground_truth/<label>/<name>_mask.png. */
 export async function listTestImages(root: string): Promise<TestImage[]> {
   const entries = await readdir(join(root, 'test'), { withFileTypes: true }).catch(() => []);
@@ -23,7 +21,7 @@ export async function listTestImages(root: string): Promise<TestImage[]> {
   const folders = entries.filter((entry) => !entry.isFile() && !entry.name.startsWith('.'));
   for (const label of folders.map((entry) => entry.name).sort()) {
     const masks = await listImages(join(root, 'ground_truth', label)).catch(() => []);
-    const maskByName = new Map(masks.map((path) => [stemOf(path).replace(/_mask$/i, ''), path]));
+    const maskByName = new Map(masks.map((path) => [maskedStemOf(path), path]));
     for (const path of await listImages(join(root, 'test', label))) {
       const defective = label.toLowerCase() !== 'good';
       const maskPath = defective ? maskByName.get(stemOf(path)) : undefined;

@@ -1,5 +1,6 @@
 import type { InspectionReason, Verdict } from '../../contract/verdict.js';
 import type { Depth } from '../../imaging/depth.js';
+import { readDefectMask, soundMask, type Mask } from '../../imaging/files/mask.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Frame } from '../../imaging/frame.js';
 import type { Inspector } from '../../inspection/inspector.js';
@@ -7,7 +8,6 @@ import { asValue } from '../../platform/errors.js';
 import { readAhead } from '../../platform/read-ahead.js';
 import { areaUnder, rocCurve, type Point } from './curves.js';
 import type { TestImage } from './dataset.js';
-import { flawOf, readMask, soundMask, type Mask } from './mask.js';
 import { PixelTally, type PixelFigures } from './pixel-tally.js';
 import { proportion, type Proportion } from './proportion.js';
 
@@ -47,15 +47,7 @@ export function isMisjudged({ reason, defective, verdict }: ScoredImage): boolea
 /** The mask of a defective image, which must fit its frame. */
 export async function readTruth({ path, maskPath }: TestImage, frame: Frame | null): Promise<Mask> {
   if (maskPath === undefined) throw new Error(`The image ${path} has no mask`);
-  const mask = await readMask(maskPath);
-  if (frame && (mask.width !== frame.width || mask.height !== frame.height)) {
-    throw new Error(
-      `The mask ${maskPath} is ${mask.width}x${mask.height}, and its image ${frame.width}x${frame.height}`,
-    );
-  }
-  const flaw = flawOf(mask);
-  if (flaw) throw new Error(`The mask ${maskPath} ${flaw}`);
-  return mask;
+  return readDefectMask(maskPath, frame);
 }
 
 /** Inspects the test images one at a time, and keeps only their scores. */

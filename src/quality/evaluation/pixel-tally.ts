@@ -1,7 +1,7 @@
 import { createMask, indexAt, type ScoreMap } from '../../imaging/grid.js';
-import { findRegions } from '../../inspection/regions/connected.js';
+import { findRegions } from '../../imaging/connected.js';
 import { areaUnder, cutCurve, sweep, type Point } from './curves.js';
-import type { Mask } from './mask.js';
+import type { Mask } from '../../imaging/files/mask.js';
 
 export const PRO_RATE_LIMIT = 0.3;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { findRegions } from '#dist/inspection/regions/connected.js';
+import { findRegions } from '#dist/imaging/connected.js';
 
 function floodFill({ columns, rows, values }, low, high, gap) {
   const offsets = Array.from({ length: 2 * gap + 3 }, (_, i) => i - gap - 1);

@@ -6,7 +6,7 @@ import sharp from 'sharp';
 import { encodePng } from '#dist/imaging/files/png.js';
 import { listTestImages } from '#dist/quality/evaluation/dataset.js';
 import { evaluate } from '#dist/quality/evaluation/evaluate.js';
-import { flawOf, readMask } from '#dist/quality/evaluation/mask.js';
+import { flawOf, readMask } from '#dist/imaging/files/mask.js';
 import { outlineTruth } from '#dist/quality/evaluation/report/cases.js';
 import { greyFrame, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';

@@ -7,7 +7,7 @@ import type { Frame } from '../../../imaging/frame.js';
 import { drawOverlay } from '../../../imaging/overlay.js';
 import type { Inspector } from '../../../inspection/inspector.js';
 import { isMisjudged, rank, readTruth, type ScoredImage } from '../evaluate.js';
-import type { Mask } from '../mask.js';
+import type { Mask } from '../../../imaging/files/mask.js';
 import { formatScore } from '../summary.js';
 
 const CASES_SHOWN = 6;

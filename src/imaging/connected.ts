@@ -1,4 +1,4 @@
-import { indexAt, type Grid } from '../../imaging/grid.js';
+import { indexAt, type Grid } from './grid.js';
 
 /** Neighbouring cells in one row; `last` is inclusive. */
 export interface Run {

@@ -1,5 +1,6 @@
-import { readImage } from '../../imaging/files/read.js';
-import { brightest, type FrameSize } from '../../imaging/frame.js';
+import { parse } from 'node:path';
+import { brightest, type FrameSize } from '../frame.js';
+import { readImage } from './read.js';
 
 /** The truth about an image: 1 for each defective pixel and 0 for each sound one, row by row. */
 export interface Mask extends FrameSize {
@@ -8,6 +9,13 @@ export interface Mask extends FrameSize {
 
 /** Up to this value a mask holds class numbers, not shades. */
 const HIGHEST_CLASS_NUMBER = 31;
+
+const MASK_ENDING = /_mask$/i;
+
+/** A file's name without its extension. macOS spells an accent as two characters. */
+export const stemOf = (path: string) => parse(path).name.normalize();
+/** The stem of the image that this mask belongs to. */
+export const maskedStemOf = (path: string) => stemOf(path).replace(MASK_ENDING, '');
 
 export function soundMask({ width, height }: FrameSize): Mask {
   return { width, height, defective: new Uint8Array(width * height) };
@@ -32,4 +40,17 @@ export function flawOf({ width, height, defective }: Mask): string | undefined {
   const corners = [0, width - 1, (height - 1) * width, height * width - 1].filter((at) => defective[at]);
   const isInverted = marked > defective.length / 2 && corners.length >= 3;
   return isInverted ? 'seems inverted: defects must be white on black' : undefined;
+}
+
+/** The mask of a defective image, which must have that image's size if it is known. */
+export async function readDefectMask(path: string, image: FrameSize | null): Promise<Mask> {
+  const mask = await readMask(path);
+  if (image && (mask.width !== image.width || mask.height !== image.height)) {
+    throw new Error(
+      `The mask ${path} is ${mask.width}x${mask.height}, and its image ${image.width}x${image.height}`,
+    );
+  }
+  const flaw = flawOf(mask);
+  if (flaw) throw new Error(`The mask ${path} ${flaw}`);
+  return mask;
 }
