@@ -25,12 +25,17 @@ async function startsLikeImage(path: string): Promise<boolean> {
   return IMAGE_START.test(buffer.toString('latin1'));
 }
 
-async function readFolder(folder: string): Promise<{ images: string[]; folders: string[] }> {
+interface Files {
+  images: string[];
+  others: string[];
+}
+
+async function readFolder(folder: string): Promise<Files & { folders: string[] }> {
   const entries = await readdir(pathBytes(folder), { encoding: 'buffer' }).catch(
     failAs(`Cannot read the folder ${folder}`),
   );
   const names = entries.map(nameText).filter((name) => !name.startsWith('.'));
-  const found = { images: [] as string[], folders: [] as string[] };
+  const found = { images: [] as string[], others: [] as string[], folders: [] as string[] };
   const paths = names.sort(byNumberedName).map((name) => join(folder, name));
   const kinds = await Promise.all(paths.map((path) => stat(pathBytes(path)).catch(() => undefined)));
   for (const [index, path] of paths.entries()) {
@@ -38,12 +43,13 @@ async function readFolder(folder: string): Promise<{ images: string[]; folders: 
     if (kinds[index]?.isDirectory()) found.folders.push(path);
     else if (IMAGE_NAME.test(path) || (mayBeImage && (await startsLikeImage(path).catch(() => false))))
       found.images.push(path);
+    else found.others.push(path);
   }
   return found;
 }
 
-/** The images in a folder, with frame2 before frame10, and then those in its subfolders but for `skipped`. */
-export async function listImages(folder: string, skipped: string[] = []): Promise<string[]> {
+/** The files in a folder, with frame2 before frame10, and then those in its subfolders but for `skipped`. */
+export async function listFiles(folder: string, skipped: string[] = []): Promise<Files> {
   // A link may lead back to a folder above it.
   const identify = (path: string) =>
     stat(pathBytes(path)).then(
@@ -51,18 +57,22 @@ export async function listImages(folder: string, skipped: string[] = []): Promis
       () => path,
     );
   const visited = new Set(await Promise.all([folder, ...skipped].map(identify)));
-  async function list(path: string): Promise<string[]> {
-    const { images, folders } = await readFolder(path);
-    const lists = [images];
+  async function list(path: string): Promise<Files> {
+    const { folders, ...own } = await readFolder(path);
+    const lists = [own];
     for (const inner of folders) {
       const identity = await identify(inner);
       if (visited.has(identity)) continue;
       visited.add(identity);
       lists.push(await list(inner));
     }
-    return lists.flat();
+    return { images: lists.flatMap(({ images }) => images), others: lists.flatMap(({ others }) => others) };
   }
   return list(folder);
+}
+
+export async function listImages(folder: string, skipped: string[] = []): Promise<string[]> {
+  return (await listFiles(folder, skipped)).images;
 }
 
 /** Without those in subfolders, which may hold anything, such as rejects. `onSkipped` hears of each that has some. */

@@ -14,6 +14,7 @@ const MASK_ENDING = /_mask$/i;
 
 /** A file's name without its extension. macOS spells an accent as two characters. */
 export const stemOf = (path: string) => parse(path).name.normalize();
+export const isMaskName = (path: string) => MASK_ENDING.test(stemOf(path));
 /** The stem of the image that this mask belongs to. */
 export const maskedStemOf = (path: string) => stemOf(path).replace(MASK_ENDING, '');
 
