@@ -1,10 +1,12 @@
 // Accuracy with default settings, on real and generated surfaces, beside the project's targets.
 import { Argument, program } from 'commander';
 import { formatTable } from '#dist/quality/evaluation/summary.js';
-import { glaring, known } from './accuracy/defects.js';
+import { constants } from './accuracy/constants.js';
 import { calibration, defects, measures } from './accuracy/generated.js';
+import { gross } from './accuracy/gross.js';
+import { known, label, unshown } from './accuracy/known.js';
 import { anisotropy, combined, eigenfilter, rates } from './accuracy/real.js';
-import { exposure, orders, shift } from './accuracy/steadiness.js';
+import { enlarged, exposure, seeds, shift } from './accuracy/steadiness.js';
 import { ALL_SETS, openSurfaces } from './accuracy/surfaces.js';
 import { training } from './accuracy/training.js';
 import { reportTargets } from './targets.js';
@@ -15,11 +17,15 @@ const SECTIONS = {
   anisotropy,
   eigenfilter,
   rates,
-  glaring,
+  gross,
+  constants,
   known,
+  unshown,
+  label,
   exposure,
   shift,
-  orders,
+  enlarged,
+  seeds,
   calibration,
   defects,
   measures,

@@ -1,4 +1,5 @@
 // The sections that need only the simulator's materials.
+import { crop } from '#dist/imaging/frame.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 import { proportion } from '#dist/quality/evaluation/proportion.js';
@@ -6,12 +7,13 @@ import { formatInterval, formatPercent } from '#dist/quality/evaluation/summary.
 import { seededRandom } from '#dist/simulator/random.js';
 import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, overlaps, surface } from '../../test/support/frames.js';
+import { mesh } from '../../test/support/mesh.js';
 import { atLeast, between } from '../targets.js';
 
 const [WIDTH, HEIGHT] = [320, 240];
 const GOOD_FRAMES = 5000;
-const RATE = 0.01;
-/** Enough to settle that rate. */
+const REEL_FRAMES = 100;
+/** Enough to settle the default rate. */
 const TRAINING_FRAMES = 600;
 const CORNERS = [
   [0, 0],
@@ -47,32 +49,56 @@ const DEFECTS = {
 
 const piece = (material, seed) => surface(seed, { material, width: WIDTH, height: HEIGHT });
 const unseenPiece = (material, index) => piece(material, TRAINING_FRAMES + index);
-const inspectors = new Map();
+const learnt = new Map();
+const film = { reel: -1 };
 
-async function inspectorFor(material) {
-  if (!inspectors.has(material)) {
-    const frames = Array.from({ length: TRAINING_FRAMES }, (_, seed) => piece(material, seed));
-    const { model } = await train(
-      frameSet(frames.length, (index) => frames[index]),
-      { falseRejectRate: RATE },
+async function learn(make) {
+  const frames = Array.from({ length: TRAINING_FRAMES }, (_, seed) => make(seed));
+  const { model, report } = await train(frameSet(frames.length, (index) => frames[index]));
+  return { inspector: new Inspector(model), printedRate: report.expectedRate };
+}
+
+function learnMaterial(material) {
+  if (!learnt.has(material))
+    learnt.set(
+      material,
+      learn((seed) => piece(material, seed)),
     );
-    inspectors.set(material, new Inspector(model));
-  }
-  return inspectors.get(material);
+  return learnt.get(material);
+}
+
+/** A recording in which each frame shows three quarters of the last one again, with noise of its own. */
+function filmed(index) {
+  const [reel, step] = [Math.floor(index / REEL_FRAMES), HEIGHT / 4];
+  if (film.reel !== reel)
+    Object.assign(film, {
+      reel,
+      web: surface(reel, { material: 'wood', width: WIDTH, height: HEIGHT + step * REEL_FRAMES }),
+    });
+  const random = seededRandom(index);
+  const view = crop(film.web, { x: 0, y: step * (index % REEL_FRAMES), width: WIDTH, height: HEIGHT });
+  return mapPixels(view, (level) => level + 4 * (random() - 0.5));
 }
 
 export async function calibration() {
-  const table = [['good frames, 1% asked', 'rejected', '95% interval']];
+  const table = [['good frames', 'printed rate', 'rejected', '95% interval']];
   const targets = [];
   const format = (rate) => `${(100 * rate).toFixed(2)}%`;
-  for (const material of MATERIALS) {
-    const inspector = await inspectorFor(material);
+  const makers = {
+    ...Object.fromEntries(MATERIALS.map((material) => [material, (seed) => piece(material, seed)])),
+    mesh: (seed) => mesh(seed, { width: WIDTH, height: HEIGHT }),
+    'overlapping film': filmed,
+  };
+  for (const [name, make] of Object.entries(makers)) {
+    const { inspector, printedRate } = await (MATERIALS.includes(name) ? learnMaterial(name) : learn(make));
     let count = 0;
     for (let i = 0; i < GOOD_FRAMES; i++)
-      if (inspector.inspect(unseenPiece(material, i)).verdict !== 'pass') count++;
+      if (inspector.inspect(make(TRAINING_FRAMES + i)).verdict !== 'pass') count++;
     const rejects = proportion(count, GOOD_FRAMES);
-    table.push([material, `${count}/${GOOD_FRAMES}`, formatInterval(rejects)]);
-    targets.push(between(`false rejects, generated ${material}`, rejects.rate, [RATE / 2, 2 * RATE], format));
+    table.push([name, format(printedRate), `${count}/${GOOD_FRAMES}`, formatInterval(rejects)]);
+    targets.push(
+      between(`false rejects, generated ${name}`, rejects.rate, [printedRate / 2, 2 * printedRate], format),
+    );
   }
   return { table, targets };
 }
@@ -83,7 +109,7 @@ export async function defects() {
   for (const [kind, painters] of Object.entries(DEFECTS)) {
     const counts = [];
     for (const material of MATERIALS) {
-      const inspector = await inspectorFor(material);
+      const { inspector } = await learnMaterial(material);
       const found = painters.filter((paint, index) => {
         const frame = unseenPiece(material, index);
         const truth = paint(frame);

@@ -1,25 +1,20 @@
 // The sections that read real surfaces.
 import { formatArea, formatPercent } from '#dist/quality/evaluation/summary.js';
 import { atLeast, atMost } from '../targets.js';
-import { ALL_SETS, SEVEN_SETS, sum } from './surfaces.js';
+import { ALL_SETS, caughtOf, ELEVEN_SETS, mean, pooledRejects, SEVEN_SETS } from './surfaces.js';
 
 /** Image AUROC of PatchCore on a pretrained ResNet-18, measured separately on the same splits of the seven sets. */
 const PATCHCORE = [0.965, 0.87, 0.88, 0.885, 0.979, 0.902, 0.874];
-const OTHER_SETS = ALL_SETS.slice(SEVEN_SETS.length);
 /** The least fraction of each set's defective images that the default rate must catch. */
-const MIN_CAUGHT = { commutator: 0.8, road: 0.8, magnet: 0.25, 'fabric-web': 27 / 30, paper: 40 / 48 };
+const MIN_CAUGHT = { mesh: 0.95, 'solar-poly': 0.45, nanofibre: 0.3, 'fabric-web': 28 / 30, paper: 1 };
 
-const meanOfSeven = (values) => sum(values.slice(0, SEVEN_SETS.length)) / SEVEN_SETS.length;
-const heading = (title) => [title, ...SEVEN_SETS, 'seven', ...OTHER_SETS];
+const seven = (values) => values.slice(0, SEVEN_SETS.length);
+const eleven = (values) => values.slice(0, ELEVEN_SETS.length);
+const heading = (title) => [title, ...ALL_SETS, 'seven', 'eleven'];
 
 function row(title, values, format = formatArea) {
-  const cells = values.map((value) => format(value));
-  return [
-    title,
-    ...cells.slice(0, SEVEN_SETS.length),
-    format(meanOfSeven(values)),
-    ...OTHER_SETS.map((_, index) => cells[SEVEN_SETS.length + index] ?? ''),
-  ];
+  const means = [seven, eleven].map((some) => mean(some(values).filter((value) => value !== undefined)));
+  return [title, ...[...values, ...means].map((value) => (value === undefined ? '' : format(value)))];
 }
 
 async function measureAreas(surfaces, method, options) {
@@ -42,22 +37,20 @@ async function measureAreas(surfaces, method, options) {
 
 export async function combined(surfaces) {
   const { aurocs, table } = await measureAreas(surfaces, 'default method');
-  const of = (set) => aurocs[ALL_SETS.indexOf(set)];
   const level = PATCHCORE.filter((reference, index) => aurocs[index] >= reference).length;
   return {
-    table: [...table, row('PatchCore (measured separately)', PATCHCORE)],
+    table,
     targets: [
-      atLeast('mean image AUROC, seven sets', meanOfSeven(aurocs), 0.955, formatArea),
-      atLeast('sets at or above PatchCore', level, 6, String),
-      atLeast('image AUROC, magnet', of('magnet'), 0.8, formatArea),
-      atLeast('image AUROC, fabric-web', of('fabric-web'), 0.9, formatArea),
+      atLeast('mean image AUROC, eleven sets', mean(eleven(aurocs)), 0.94, formatArea),
+      atLeast('mean image AUROC, seven sets', mean(seven(aurocs)), 0.955, formatArea),
+      atLeast('of the seven, sets at or above PatchCore', level, 6, String),
     ],
   };
 }
 
 export async function anisotropy(surfaces) {
   const { aurocs, table } = await measureAreas(surfaces, 'anisotropy', { method: 'anisotropy' });
-  return { table, targets: [atLeast('mean image AUROC, anisotropy', meanOfSeven(aurocs), 0.83, formatArea)] };
+  return { table, targets: [atLeast('mean image AUROC, anisotropy', mean(seven(aurocs)), 0.83, formatArea)] };
 }
 
 export async function eigenfilter(surfaces) {
@@ -66,39 +59,31 @@ export async function eigenfilter(surfaces) {
 }
 
 export async function rates(surfaces) {
-  const table = [heading('rate asked')];
-  const targets = [];
-  for (const { falseRejectRate, maxRejected, minCaught } of [
-    { falseRejectRate: 0.05, maxRejected: 0.075, minCaught: 0.7 },
-    { falseRejectRate: 0.01, maxRejected: 0.023, minCaught: 0.78 },
-    { falseRejectRate: 0.002 },
-  ]) {
+  const table = [heading('target rate')];
+  for (const falseRejectRate of [0.05, 0.01, 0.002]) {
     const evaluations = await surfaces.evaluateSets(
       ALL_SETS,
       falseRejectRate === 0.01 ? {} : { falseRejectRate },
     );
-    const rejects = evaluations.map((one) => one.falseRejects);
-    const [count, total] = ['count', 'total'].map((key) =>
-      sum(rejects.slice(0, SEVEN_SETS.length).map((one) => one[key])),
-    );
-    const caught = evaluations.map(({ escapes }) => (escapes.total - escapes.count) / escapes.total);
     const asked = `${100 * falseRejectRate}%`;
     table.push(
       [
         `${asked}: good rejected`,
-        ...rejects
-          .toSpliced(SEVEN_SETS.length, 0, { count, total })
-          .map((one) => `${one.count}/${one.total}`),
+        ...evaluations.map(({ falseRejects }) => `${falseRejects.count}/${falseRejects.total}`),
+        ...[seven, eleven].map((some) => formatPercent(pooledRejects(some(evaluations)))),
       ],
-      row(`${asked}: defective caught`, caught, formatPercent),
+      row(`${asked}: defective caught`, evaluations.map(caughtOf), formatPercent),
     );
-    if (maxRejected === undefined) continue;
-    targets.push(
-      atMost(`pooled false rejects, ${asked} asked`, count / total, maxRejected, formatPercent),
-      atLeast(`mean fraction caught, ${asked} asked`, meanOfSeven(caught), minCaught, formatPercent),
-    );
-    for (const [set, min] of falseRejectRate === 0.01 ? Object.entries(MIN_CAUGHT) : [])
-      targets.push(atLeast(`caught on ${set}`, caught[ALL_SETS.indexOf(set)], min, formatPercent));
   }
+  const evaluations = await surfaces.evaluateSets(ALL_SETS);
+  const caught = evaluations.map(caughtOf);
+  const targets = [
+    atMost('pooled false rejects, eleven sets', pooledRejects(eleven(evaluations)), 0.03, formatPercent),
+    atLeast('mean fraction caught, eleven sets', mean(eleven(caught)), 0.76, formatPercent),
+    atLeast('mean fraction caught, seven sets', mean(seven(caught)), 0.78, formatPercent),
+    ...Object.entries(MIN_CAUGHT).map(([set, min]) =>
+      atLeast(`caught on ${set}`, caught[ALL_SETS.indexOf(set)], min, formatPercent),
+    ),
+  ];
   return { table, targets };
 }

@@ -1,16 +1,29 @@
-// The sections that show the same material again, in another light, place or order.
+// The sections that show the same material again, in another light, place, size or order.
+import sharp from 'sharp';
+import { readImage } from '#dist/imaging/files/read.js';
+import { Inspector } from '#dist/inspection/inspector.js';
 import { train } from '#dist/inspection/training/train.js';
 import { formatPercent } from '#dist/quality/evaluation/summary.js';
-import { seededRandom } from '#dist/simulator/random.js';
-import { normal } from '../../test/support/frames.js';
-import { atMost } from '../targets.js';
-import { ALL_SETS, SEVEN_SETS, sum } from './surfaces.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
+import { atLeast, atMost } from '../targets.js';
+import {
+  ALL_SETS,
+  caughtOf,
+  ELEVEN_SETS,
+  mean,
+  pooledRejects,
+  SEVEN_SETS,
+  sum,
+  unmasked,
+} from './surfaces.js';
 
 const FABRIC_SETS = ALL_SETS.filter((set) => set.startsWith('fabric'));
 /** In grey levels. */
 const NOISE_DEVIATION = 1.5;
 /** A shift is cut from this margin, since padding would be a defect of its own. */
 const MARGIN_PX = 8;
+const SEEDS = 5;
+const ENLARGED_SETS = ['fabric-a', 'road', 'marble', 'wood', 'nanofibre', 'solar-poly'];
 
 /** A new shot of the same part: all but a margin of the frame, `dx` and `dy` from its corner, with fresh noise. */
 function shot({ width, height, channels, pixels }, dx, dy, random) {
@@ -34,8 +47,6 @@ function tally(title, pairs) {
     target: atMost(`verdicts changed, ${title}`, fraction, 0.05, formatPercent),
   };
 }
-
-const unmasked = (images) => images.map((image) => ({ ...image, maskPath: undefined }));
 
 export async function exposure(surfaces) {
   const results = [];
@@ -77,29 +88,86 @@ export async function shift(surfaces) {
   return { table: [['verdicts changed', ...SEVEN_SETS], row], targets: [target] };
 }
 
-export async function orders(surfaces) {
-  const sets = ['road', 'paper'];
-  const spreads = [];
-  for (const set of sets) {
+/** The same pictures with twice the pixels each way. */
+export async function enlarged(surfaces) {
+  const doubled = async ({ width, height, channels, pixels }) => {
+    const image = sharp(pixels, { raw: { width, height, channels } }).resize(2 * width, 2 * height, {
+      kernel: 'cubic',
+    });
+    const data = await image
+      .toColourspace(channels === 1 ? 'b-w' : 'srgb')
+      .raw()
+      .toBuffer();
+    return { width: 2 * width, height: 2 * height, channels, pixels: new Uint8Array(data) };
+  };
+  const before = await surfaces.evaluateSets(ENLARGED_SETS);
+  const after = [];
+  for (const set of ENLARGED_SETS) {
     const { names, read } = await surfaces.goodFrames(set);
-    const thresholds = [];
-    for (let seed = 0; seed < 5; seed++) {
-      const random = seededRandom(seed);
-      const keys = names.map(random);
-      const order = [...names.keys()].sort((a, b) => keys[a] - keys[b]);
-      const { model } = await train({
-        names: order.map((at) => names[at]),
-        read: (index) => read(order[index]),
+    const { model } = await train({ names, read: async (index) => doubled(await read(index)) });
+    const inspector = new Inspector(model);
+    const results = [];
+    for (const { path, defective } of await surfaces.tests(set))
+      results.push({
+        defective,
+        stopped: inspector.inspect(await doubled(await readImage(path))).verdict !== 'pass',
       });
-      thresholds.push(model.threshold);
-    }
-    spreads.push(Math.max(...thresholds) / Math.min(...thresholds) - 1);
+    inspector.close();
+    const stopped = (defective) =>
+      mean(results.filter((one) => one.defective === defective).map((one) => +one.stopped));
+    after.push({ caught: stopped(true), rejected: stopped(false) });
   }
+  const row = (title, values) => [title, ...[...values, mean(values)].map(formatPercent)];
+  const caught = [before.map(caughtOf), after.map((one) => one.caught)];
   return {
     table: [
-      ['five orders', ...sets],
-      ['spread of the thresholds', ...spreads.map(formatPercent)],
+      ['twice the pixels each way', ...ENLARGED_SETS, 'mean'],
+      row('caught, as they are', caught[0]),
+      row('caught, enlarged', caught[1]),
+      row(
+        'good rejected, as they are',
+        before.map((one) => one.falseRejects.rate),
+      ),
+      row(
+        'good rejected, enlarged',
+        after.map((one) => one.rejected),
+      ),
     ],
-    targets: [atMost('spread of the thresholds over five orders', Math.max(...spreads), 0.05, formatPercent)],
+    targets: [atLeast('caught on enlarged pictures', mean(caught[1]), mean(caught[0]), formatPercent)],
+  };
+}
+
+/** The first is the default training. Each of the others has another seed, and its frames in another order. */
+export async function seeds(surfaces) {
+  const runs = [await surfaces.evaluateSets(ELEVEN_SETS)];
+  for (let seed = 1; seed < SEEDS; seed++) {
+    const evaluations = [];
+    for (const set of ELEVEN_SETS) {
+      const { names, read } = await surfaces.goodFrames(set);
+      const keys = names.map(seededRandom(seed));
+      const order = [...names.keys()].sort((a, b) => keys[a] - keys[b]);
+      const shuffled = { names: order.map((at) => names[at]), read: (index) => read(order[index]) };
+      const { model } = await train(shuffled, { methodOptions: { seed } });
+      evaluations.push(await surfaces.judge(model, unmasked(await surfaces.tests(set))));
+    }
+    runs.push(evaluations);
+  }
+  const means = runs.map((run) => mean(run.map(caughtOf)));
+  return {
+    table: [
+      ['seed: caught', ...ELEVEN_SETS, 'mean', 'good rejected'],
+      ...runs.map((run, seed) => [
+        String(seed),
+        ...[...run.map(caughtOf), means[seed], pooledRejects(run)].map(formatPercent),
+      ]),
+    ],
+    targets: [
+      atMost(
+        'range of the mean caught over five seeds',
+        Math.max(...means) - Math.min(...means),
+        0.03,
+        formatPercent,
+      ),
+    ],
   };
 }

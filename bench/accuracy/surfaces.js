@@ -7,9 +7,16 @@ import { listTestImages, trainingFolder } from '#dist/quality/evaluation/dataset
 import { evaluate } from '#dist/quality/evaluation/evaluate.js';
 
 export const SEVEN_SETS = ['fabric-a', 'fabric-b', 'commutator', 'road', 'marble', 'wood', 'magnet'];
-export const ALL_SETS = [...SEVEN_SETS, 'fabric-web', 'paper'];
+export const ELEVEN_SETS = [...SEVEN_SETS, 'mesh', 'nanofibre', 'ball-screw', 'solar-poly'];
+export const ALL_SETS = [...ELEVEN_SETS, 'fabric-web', 'paper'];
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const mean = (values) => sum(values) / values.length;
+export const caughtOf = ({ escapes }) => (escapes.total - escapes.count) / escapes.total;
+export const pooledRejects = (evaluations) =>
+  sum(evaluations.map((one) => one.falseRejects.count)) /
+  sum(evaluations.map((one) => one.falseRejects.total));
+export const unmasked = (images) => images.map((image) => ({ ...image, maskPath: undefined }));
 
 /** Remembers a function's results, so that sections share their training and scoring. */
 function memoize(compute) {
@@ -25,10 +32,10 @@ function memoize(compute) {
 export function openSurfaces(root) {
   const goodFrames = (set) => openImageFolder(trainingFolder(join(root, set)));
   const tests = (set) => listTestImages(join(root, set));
-  const learn = memoize(async (set, options) => (await train(await goodFrames(set), options)).model);
+  const learn = memoize(async (set, options) => train(await goodFrames(set), options));
   // Tuning gives the threshold that training with that rate would.
   const model = async (set, { falseRejectRate = 0.01, ...options } = {}) =>
-    (await tune(await learn(set, options), { falseRejectRate })).model;
+    (await tune((await learn(set, options)).model, { falseRejectRate })).model;
 
   /** Evaluates a model on test images, each after `change`. */
   async function judge(judging, images, change = (frame) => frame) {
@@ -45,5 +52,5 @@ export function openSurfaces(root) {
     for (const set of sets) evaluations.push(await score(set, options));
     return evaluations;
   }
-  return { goodFrames, tests, model, judge, evaluateSets };
+  return { goodFrames, tests, learn, model, judge, evaluateSets };
 }

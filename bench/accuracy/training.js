@@ -31,7 +31,8 @@ export async function training() {
       ]),
     ],
     targets: [
-      atMost('training on 100 frames, one core', few.elapsedS, 30, seconds),
+      atMost('training on 100 frames, one core', few.elapsedS, 20, seconds),
+      atMost('its peak memory', few.peakMb, 300, (mb) => `${mb.toFixed(0)} MB`),
       atMost('peak memory, 1,000 frames over 100', many.peakMb / few.peakMb, MOST_GROWTH, (ratio) =>
         ratio.toFixed(2),
       ),

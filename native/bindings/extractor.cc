@@ -10,20 +10,12 @@
 namespace flawline {
 namespace {
 
-const Kernels& KernelsNamed(const Napi::Value& name) {
-  const std::string wanted = name.As<Napi::String>();
-  for (const Kernels* const* kernels = AvailableKernels(); *kernels; kernels++) {
-    if (wanted == (*kernels)->name) return **kernels;
-  }
-  throw Napi::RangeError::New(name.Env(), "this processor does not run " + wanted);
-}
-
 class ExtractorBinding : public Napi::ObjectWrap<ExtractorBinding> {
  public:
   explicit ExtractorBinding(const Napi::CallbackInfo& info) : ObjectWrap(info) {
     const auto options = info[1].As<Napi::Object>();
     extractor_ = std::make_unique<Extractor>(ReadPlan(info[0].As<Napi::Object>()),
-                                             KernelsNamed(options.Get("instructionSet")),
+                                             ReadKernels(options.Get("instructionSet")),
                                              ReadInteger(options, "threads", 1, 64));
   }
 

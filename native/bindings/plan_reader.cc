@@ -33,11 +33,12 @@ std::vector<Element> ReadNumbers(const Napi::Object& object, const char* key) {
   return values;
 }
 
-std::vector<uint16_t> ReadMap(const Napi::Object& object, const char* key) {
+template <typename Element>
+std::vector<Element> ReadBytes(const Napi::Object& object, const char* key) {
   if (!object.Get(key).ToBoolean()) return {};
   const auto bytes = object.Get(key).As<Napi::Uint8Array>();
-  std::vector<uint16_t> values(bytes.ByteLength() / 2);
-  std::memcpy(values.data(), bytes.Data(), values.size() * 2);
+  std::vector<Element> values(bytes.ByteLength() / sizeof(Element));
+  std::memcpy(values.data(), bytes.Data(), values.size() * sizeof(Element));
   return values;
 }
 
@@ -47,8 +48,8 @@ Correction ReadCorrection(const Napi::Object& object) {
     const auto sensor = object.Get("sensor").As<Napi::Object>();
     correction.sensor_width = ReadInteger(sensor, "width", 1, kMaxSidePx);
     correction.sensor_height = ReadInteger(sensor, "height", 1, kMaxSidePx);
-    correction.dark = ReadMap(sensor, "dark");
-    correction.gain = ReadMap(sensor, "gain");
+    correction.dark = ReadBytes<uint16_t>(sensor, "dark");
+    correction.gain = ReadBytes<uint16_t>(sensor, "gain");
     correction.dead_pixels = ReadNumbers<uint32_t>(sensor, "deadPixels");
     const size_t pixels = static_cast<size_t>(correction.sensor_width) * correction.sensor_height;
     Require(correction.dark.size() == correction.gain.size() &&
@@ -126,6 +127,14 @@ PathPlan ReadPaths(const Napi::Object& object) {
   return plan;
 }
 
+NetworkPlan ReadNetwork(const Napi::Object& object) {
+  NetworkPlan plan{ReadConvolutions(object.Get("layers")), ReadBytes<float>(object, "weights"),
+                   static_cast<float>(ReadNumber(object, "grain", 1e-6, 10))};
+  Require(plan.weights.size() == CountWeights(plan.layers), object,
+          "network: the weights do not fit the layers");
+  return plan;
+}
+
 DensityPlan ReadDensity(const Napi::Object& object) {
   DensityPlan density{ReadNumbers<float>(object, "mean"),
                       ReadNumbers<float>(object, "whitening"),
@@ -173,7 +182,8 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
   const auto local = object.Get("operator").As<Napi::Object>();
   channel.kind = static_cast<ChannelPlan::Operator>(
       ReadChoice(local, "kind",
-                 {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness", "paths", "blobs"}));
+                 {"filters", "moments", "cooccurrence", "fourier", "ridges", "roughness", "paths", "blobs",
+                  "contrast", "network", "repeats"}));
   channel.level = ReadInteger(object, "level", 0, 6);
   channel.window_px = ReadInteger(object, "windowPx", 1, 1024);
   channel.step_px = ReadInteger(object, "stepPx", 1, channel.window_px);
@@ -190,7 +200,14 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
   if (channel.kind == ChannelPlan::kPaths) channel.paths = ReadPaths(local);
   if (channel.kind == ChannelPlan::kBlobs) {
     channel.radius_px = ReadInteger(local, "radiusPx", 1, kMaxBlobRadiusPx);
+    channel.needs_ring = local.Get("needsRing").ToBoolean();
     Require(8 % channel.step_px == 0, object, "blobs: expected a step that divides 8");
+  }
+  if (channel.kind == ChannelPlan::kNetwork) channel.network = ReadNetwork(local);
+  if (channel.kind == ChannelPlan::kRepeats) {
+    channel.radius_px = ReadInteger(local, "radiusPx", 4, kMaxRepeatRadiusPx);
+    Require(8 % channel.step_px == 0 && channel.window_px <= 15, object,
+            "repeats: expected a step that divides 8, and a window of at most 15");
   }
   if (object.Get("projection").ToBoolean()) {
     channel.projection =
@@ -203,6 +220,45 @@ ChannelPlan ReadChannel(const Napi::Object& object) {
 
 int ReadInteger(const Napi::Object& object, const char* key, int min, int max) {
   return static_cast<int>(ReadNumber(object, key, min, max));
+}
+
+std::vector<Convolution> ReadConvolutions(const Napi::Value& value) {
+  const auto list = value.As<Napi::Array>();
+  Require(list.Length() > 0 && list.Length() <= 16, list, "layers: expected 1 to 16");
+  std::vector<Convolution> layers;
+  for (uint32_t i = 0; i < list.Length(); i++) {
+    const auto layer = list.Get(i).As<Napi::Object>();
+    layers.push_back({ReadInteger(layer, "side", 1, 5), ReadInteger(layer, "stride", 1, 2),
+                      ReadInteger(layer, "dilation", 1, 4), i == 0 ? kNetworkInputs : layers.back().outputs,
+                      ReadInteger(layer, "outputs", 1, 64)});
+    Require(layers.back().outputs % kProductColumnStep == 0, layer, "outputs: expected a multiple of 8");
+  }
+  return layers;
+}
+
+float* ReadFloats(const Napi::Value& value, size_t count) {
+  auto array = value.As<Napi::Float32Array>();
+  if (array.TypedArrayType() != napi_float32_array || array.ElementLength() < count)
+    throw Napi::RangeError::New(value.Env(),
+                                "expected a Float32Array of " + std::to_string(count) + " values");
+  return array.Data();
+}
+
+Grid ReadGrid(const Napi::Value& value, int min_features) {
+  const auto object = value.As<Napi::Object>();
+  Grid grid{ReadInteger(object, "columns", 1, kMaxSidePx), ReadInteger(object, "rows", 1, kMaxSidePx),
+            ReadInteger(object, "features", min_features, 64), ReadInteger(object, "cellPx", 1, kMaxSidePx)};
+  grid.values =
+      ReadFloats(object.Get("values"), static_cast<size_t>(grid.columns) * grid.rows * grid.features);
+  return grid;
+}
+
+const Kernels& ReadKernels(const Napi::Value& name) {
+  const std::string wanted = name.As<Napi::String>();
+  for (const Kernels* const* kernels = AvailableKernels(); *kernels; kernels++) {
+    if (wanted == (*kernels)->name) return **kernels;
+  }
+  throw Napi::RangeError::New(name.Env(), "this processor does not run " + wanted);
 }
 
 Plan ReadPlan(const Napi::Object& object) {

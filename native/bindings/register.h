@@ -11,6 +11,8 @@ void RegisterCamera(Napi::Env env, Napi::Object exports);
 void RegisterExtractor(Napi::Env env, Napi::Object exports);
 // `raiseScores`.
 void RegisterFusion(Napi::Env env, Napi::Object exports);
+// `Network`, `measureGrain` and `multiply`, which src/inspection/network/addon.ts describes.
+void RegisterNetwork(Napi::Env env, Napi::Object exports);
 // `sendDatagram`, which Node lacks for Unix sockets and systemd's notifications need.
 void RegisterNotify(Napi::Env env, Napi::Object exports);
 void RegisterTravel(Napi::Env env, Napi::Object exports);

@@ -1,6 +1,7 @@
 #include "extract/blob_channel.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace flawline {
 
@@ -22,7 +23,8 @@ void BlobChannel::Finish(int band, Rows plane, int thread, const Grid& out) {
                    scratch.From(0));
     for (int kind = 0; kind < 2; kind++) {
       kernels_.max_cells(scratch.Row(kind), cell_px, out.columns, scratch.Row(2));
-      std::copy_n(scratch.Row(2), out.columns, out.Row(top / cell_px, kind));
+      std::replace_copy(scratch.Row(2), scratch.Row(2) + out.columns, out.Row(top / cell_px, kind), INFINITY,
+                        plan_.needs_ring ? 0 : INFINITY);
     }
   }
 }

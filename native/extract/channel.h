@@ -2,6 +2,7 @@
 
 #include "extract/plan.h"
 #include "extract/plane.h"
+#include "extract/pool.h"
 
 namespace flawline {
 
@@ -31,6 +32,8 @@ class Channel {
   virtual bool FinishReadsPlane() const { return false; }
   // `plane` is whole and has its border, if FinishReadsPlane.
   virtual void Finish(int /*task*/, Rows /*plane*/, int /*thread*/, const Grid& /*out*/) {}
+  // For work in several stages, each of which needs all of the last. It shares them out itself.
+  virtual void FinishInStages(Rows /*plane*/, Pool& /*pool*/, const Grid& /*out*/) {}
 };
 
 }  // namespace flawline

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "extract/blob_channel.h"
+#include "extract/contrast_channel.h"
 #include "extract/fourier_channel.h"
+#include "extract/network_channel.h"
 #include "extract/path_channel.h"
+#include "extract/repeat_channel.h"
 #include "extract/ridge_channel.h"
 #include "extract/roughness_channel.h"
 #include "extract/window_channel.h"
@@ -29,6 +32,9 @@ std::unique_ptr<Channel> MakeChannel(const ChannelPlan& plan, const Kernels& ker
   if (plan.kind == ChannelPlan::kPaths)
     return std::make_unique<PathChannel>(plan, kernels, threads, static_cast<PathChannel*>(reader));
   if (plan.kind == ChannelPlan::kBlobs) return std::make_unique<BlobChannel>(plan, kernels, threads);
+  if (plan.kind == ChannelPlan::kContrast) return std::make_unique<ContrastChannel>();
+  if (plan.kind == ChannelPlan::kNetwork) return std::make_unique<NetworkChannel>(plan, kernels);
+  if (plan.kind == ChannelPlan::kRepeats) return std::make_unique<RepeatChannel>(plan, kernels, threads);
   if (plan.kind == ChannelPlan::kRoughness) return std::make_unique<RoughnessChannel>(kernels);
   return std::make_unique<WindowChannel>(plan, kernels, threads, static_cast<WindowChannel*>(reader));
 }
@@ -142,6 +148,10 @@ void Extractor::Extract(const FrameView& frame, const uint8_t* mask, const std::
     channels_[channel]->Finish(task, levels_[plan_.channels[channel].level].Whole(), thread,
                                results[channel + 1]);
   });
+  for (size_t channel = 0; channel < channels_.size(); channel++) {
+    channels_[channel]->FinishInStages(levels_[plan_.channels[channel].level].Whole(), pool_,
+                                       results[channel + 1]);
+  }
 }
 
 }  // namespace flawline

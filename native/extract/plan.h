@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/kernels.h"
+#include "network/convolution.h"
 
 namespace flawline {
 
@@ -54,7 +55,14 @@ struct PathPlan {
   std::vector<int> insets_px;  // likewise
 };
 
+struct NetworkPlan {
+  std::vector<Convolution> layers;
+  std::vector<float> weights;
+  float grain = 0;
+};
+
 constexpr int kMaxBlobRadiusPx = 8;
+constexpr int kMaxRepeatRadiusPx = 48;
 
 struct ChannelPlan {
   enum Operator {
@@ -65,13 +73,18 @@ struct ChannelPlan {
     kRidges,
     kRoughness,
     kPaths,
-    kBlobs
+    kBlobs,
+    kContrast,
+    kNetwork,
+    kRepeats
   } kind = kFilters;
   FilterBank bank{};
   FourierSectors sectors{};
   RidgePlan ridges;
   PathPlan paths;
-  int radius_px = 0;  // of a blob's ring
+  NetworkPlan network;
+  int radius_px = 0;  // of a blob's ring, or of the search for repeats
+  bool needs_ring = false;
   int level = 0;
   int window_px = 0;
   int step_px = 0;
@@ -79,8 +92,8 @@ struct ChannelPlan {
   Projection projection;
 
   int WindowFeatures() const {
-    constexpr int kByOperator[] = {9, 4, 8, kFourierFeatures, 0, 0, 0, 0};
-    return kByOperator[kind];
+    constexpr int kByOperator[] = {9, 4, 8, kFourierFeatures};
+    return kind <= kFourier ? kByOperator[kind] : 0;
   }
 };
 

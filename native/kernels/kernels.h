@@ -111,9 +111,29 @@ constexpr int kPathSwayPx = 2;
 constexpr float kBlobBase = 1.1F;
 constexpr int DiagonalOf(int radius) { return (7 * radius + 5) / 10; }
 
+// Close to the logarithm of the ratio to the local light, but finite for a black pixel.
+static constexpr float LogContrast(float contrast) { return contrast / (1 + 0.45F * contrast); }
+// Beyond this many grains, a network's input rises only with the root of the contrast.
+constexpr float kLinearGrains = 3;
+
 // From a value to a score: straight from 0 to the knee, and from there on at `slope`.
 struct ScoreScale {
   float knee, knee_score, slope;
+};
+
+// A product of matrices whose rows lie at listed offsets. With the right lists it is a convolution, or either
+// of its gradients: out[row][column] = start + the sum over all terms of a[row][term] * b[term][column].
+constexpr int kProductColumnStep = 8;
+struct Product {
+  int rows, terms, columns;  // the columns are a multiple of kProductColumnStep
+  const float* a;
+  const int *a_rows, *a_terms;
+  const float* b;
+  const int* b_terms;
+  float* out;
+  const int* out_rows;
+  const float* bias;  // the start of each column; null to add to what `out` holds
+  bool rectify;       // raise negative results to 0
 };
 
 struct Kernels {
@@ -179,6 +199,10 @@ struct Kernels {
   // highest of those, whatever the scores were before.
   float (*raise)(const float* values, const float* weights, float weight, ScoreScale scale, int count,
                  float* scores);
+  void (*multiply)(const Product& product);
+  // Writes two values for each pixel: its contrast times `gain`, with the extremes drawn in, and 1. NaN gives
+  // two zeros. Reads and writes exactly `count` pixels.
+  void (*compress)(const float* contrast, float gain, int count, float* out);
 };
 
 // Both versions give their functions these names, in the order of the table.
@@ -187,7 +211,7 @@ struct Kernels {
       WeightedSum, SumCells, FilterEnergy, Powers, FinishMoments, PairSums, FinishPairs, FourierPower, \
       Roughness, BlendRows, HalveRow, {Transpose<float>, Deal<float>, Ridges<float>},                  \
       {Transpose<uint16_t>, Deal<uint16_t>, Ridges<uint16_t>}, Paths, Blobs, MaxCells, SquareRoot,     \
-      Logarithm, Distance, Raise
+      Logarithm, Distance, Raise, Multiply, Compress
 
 // The kernels that this processor runs, fastest first and plain last, then null.
 const Kernels* const* AvailableKernels();

@@ -326,6 +326,27 @@ float Raise(const float* values, const float* weights, float weight, ScoreScale 
   return highest;
 }
 
+void Multiply(const Product& p) {
+  for (int row = 0; row < p.rows; row++) {
+    for (int column = 0; column < p.columns; column++) {
+      float& out = p.out[p.out_rows[row] + column];
+      double sum = p.bias ? p.bias[column] : out;
+      for (int term = 0; term < p.terms; term++)
+        sum += double{p.a[p.a_rows[row] + p.a_terms[term]]} * p.b[p.b_terms[term] + column];
+      out = p.rectify ? std::max(sum, 0.0) : sum;
+    }
+  }
+}
+
+void Compress(const float* contrast, float gain, int count, float* out) {
+  for (int x = 0; x < count; x++) {
+    const double grains = double{LogContrast(contrast[x])} * gain;
+    const bool seen = !std::isnan(grains);
+    out[2 * x] = seen ? grains / std::sqrt(1 + std::abs(grains) / kLinearGrains) : 0;
+    out[2 * x + 1] = seen;
+  }
+}
+
 }  // namespace
 
 extern const Kernels kPlainKernels = {"plain", FLAWLINE_KERNELS};

@@ -3,6 +3,7 @@
 #include "kernels/vector/filter_bank.h"
 #include "kernels/vector/fourier.h"
 #include "kernels/vector/lines.h"
+#include "kernels/vector/network.h"
 #include "kernels/vector/pixels.h"
 #include "kernels/vector/resample.h"
 #include "kernels/vector/ridges.h"

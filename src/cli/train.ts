@@ -5,11 +5,11 @@ import { loadConfig } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { CameraSetup } from '../contract/camera.js';
 import { MIN_TRAINING_FRAMES } from '../inspection/training/fit.js';
-import { explainWarnings, explainTraining, type TrainingReport } from '../inspection/training/summary.js';
+import { explainTraining, judgeTraining, type TrainingReport } from '../inspection/training/summary.js';
 import { writeRecipe } from '../recipes/recipe.js';
 import { recordFrames } from '../sources/record.js';
 import { examples } from './help.js';
-import { learnFolders } from './learn.js';
+import { learnFolders, placeFields } from './learn.js';
 import { bitsOption, integerBetween } from './options.js';
 import { progress } from './progress.js';
 import { paceOf, trainingOptions, withTrainingOptions, type TrainingFlags } from './training-options.js';
@@ -52,19 +52,25 @@ async function checkWritable(output: string): Promise<void> {
 }
 
 function reportFields(report: TrainingReport) {
+  const known = report.knownDefects;
   return {
     images: report.frames,
     suspects: report.suspects.map(({ name, reason }) => ({ file: name, reason })),
     copies: report.copies,
     independent_images: report.independentFrames,
     false_reject_rate: report.falseRejectRate,
-    expected_rate: report.knownDefects?.expectedRate ?? report.expectedRate,
+    expected_rate: report.expectedRate,
     rejected_share: report.rejectedFraction,
     supported_rate: report.supportedRate,
     more_images: report.moreFrames,
     settled_rate: report.settledRate,
-    defects: report.knownDefects && { images: report.knownDefects.given, caught: report.knownDefects.caught },
-    missed_glaring: report.missedGlaring,
+    defects: known && {
+      images: known.given,
+      caught: known.caught,
+      classes: known.classes.map(({ name, given, caught }) => ({ class: name, images: given, caught })),
+      proposed_places: placeFields(known.proposed),
+    },
+    missed_glaring: report.missedGross,
     detection_limits: report.detectionLimits,
     dead_pixels: report.deadPixels,
     found_edge: report.foundEdge,
@@ -109,8 +115,19 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     const { model, report, problems } = await learnFolders(folders, flags, options);
     const { hash } = await writeRecipe(flags.output, { ...model, camera });
     const { method, threshold, fileBits: bits = null } = model;
-    const json = { file: flags.output, hash, method, threshold, bits, ...reportFields(report), problems };
+    const { isFit, answer, warnings } = judgeTraining(report, method);
+    const json = {
+      file: flags.output,
+      hash,
+      fit_to_use: isFit,
+      answer: answer.join(' '),
+      method,
+      threshold,
+      bits,
+      ...reportFields(report),
+      problems,
+    };
     const headline = `Wrote ${flags.output} (${hash}): ${method}, threshold ${threshold.toPrecision(4)}.`;
-    const lines = [...explainWarnings(report, method), headline, ...explainTraining(report, paceOf(flags))];
+    const lines = [...answer, ...warnings, headline, ...explainTraining(report, paceOf(flags))];
     console.log(flags.json ? JSON.stringify(json) : lines.join('\n'));
   });

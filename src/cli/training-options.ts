@@ -91,7 +91,10 @@ export function withTrainingOptions(command: Command): Command {
     );
   for (const option of optionsOfMethods(false)) command.addOption(option);
   return command
-    .option('--defects <dir>', 'also learn from these defective images; they need no masks')
+    .option(
+      '--defects <dir>',
+      'also learn from these defective images, with their masks or COCO file if they have any',
+    )
     .option('--dark <dir>', 'frames taken with the lens covered')
     .option('--flat <dir>', 'frames of a blank, even surface')
     .optionsGroup('Options:');

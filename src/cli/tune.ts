@@ -1,12 +1,14 @@
 import { Command, Option } from 'commander';
+import { openDefectFolder } from '../imaging/files/defect-folder.js';
 import { openTrainingFolders } from '../imaging/files/training-folders.js';
-import { GLARING_WARNING } from '../inspection/calibration/threshold.js';
+import { GROSS_WARNING } from '../inspection/calibration/threshold.js';
 import { canLearnDefects } from '../inspection/training/known-defects.js';
-import { percent } from '../inspection/training/summary.js';
+import { explainPlaces, percent } from '../inspection/training/summary.js';
 import { tune, type Choice } from '../inspection/training/tune.js';
 import { formatTable } from '../quality/evaluation/summary.js';
 import { readRecipe, writeRecipe } from '../recipes/recipe.js';
 import { examples } from './help.js';
+import { placeFields, showStages } from './learn.js';
 import { bitsOption, numberBetween, rateOption } from './options.js';
 import { progress } from './progress.js';
 
@@ -27,14 +29,14 @@ const choiceFields = ({
   expectedRate,
   goodRejected,
   defectsCaught,
-  passesGlaring,
+  passesGross,
 }: Choice) => ({
   choice: label,
   threshold,
   expected_rate: expectedRate,
   good_rejected: goodRejected,
   defects_caught: defectsCaught,
-  above_ceiling: passesGlaring,
+  above_ceiling: passesGross,
 });
 
 function choiceTable(choices: Choice[], goodImages: number, defectImages: number): string {
@@ -64,7 +66,7 @@ export const tuneCommand = new Command('tune')
       .conflicts('falseRejectRate'),
   )
   .option('--good <dir>', 'images that should pass')
-  .option('--defects <dir>', 'images that should be stopped')
+  .option('--defects <dir>', 'images that should be stopped, with their masks or COCO file if they have any')
   .addOption(bitsOption())
   .option('--json', 'print the result as JSON')
   .addHelpText(
@@ -85,19 +87,21 @@ export const tuneCommand = new Command('tune')
       progress.warn(message);
     };
     const bits = flags.bits ?? original;
-    const open = (folder?: string) =>
-      folder === undefined ? undefined : openTrainingFolders([folder], { bits, onProblem });
-    const good = await open(flags.good);
-    const defects = await open(flags.defects);
+    const good =
+      flags.good === undefined ? undefined : await openTrainingFolders([flags.good], { bits, onProblem });
+    const defects =
+      flags.defects === undefined ? undefined : await openDefectFolder(flags.defects, { bits, onProblem });
     if (defects && !canLearnDefects(original))
       progress.warn(
         'This recipe cannot learn from defects, so they only help to choose its threshold. One that is taught anew, by the default method, can.',
       );
-    const { model, chosen, others } = await tune(original, { falseRejectRate, threshold, good, defects });
+    const options = { falseRejectRate, threshold, good, defects };
+    const { model, chosen, others, proposed } = await tune(original, options, showStages());
+    progress.end();
     const { hash } = await writeRecipe(output, model);
 
     const images = { good_images: good?.names.length ?? 0, defect_images: defects?.names.length ?? 0 };
-    if (chosen.passesGlaring) progress.warn(GLARING_WARNING);
+    if (chosen.passesGross) progress.warn(GROSS_WARNING);
     const json = {
       file: output,
       hash,
@@ -105,12 +109,12 @@ export const tuneCommand = new Command('tune')
       choice: undefined,
       ...images,
       choices: others.map(choiceFields),
+      proposed_places: placeFields(proposed),
       problems,
     };
     const table = choiceTable([chosen, ...others], images.good_images, images.defect_images);
+    const headline = `Wrote ${output} (${hash}): threshold ${chosen.threshold.toPrecision(4)}.`;
     console.log(
-      flags.json
-        ? JSON.stringify(json)
-        : `Wrote ${output} (${hash}): threshold ${chosen.threshold.toPrecision(4)}.\n\n${table}`,
+      flags.json ? JSON.stringify(json) : [headline, ...explainPlaces(proposed), '', table].join('\n'),
     );
   });

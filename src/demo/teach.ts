@@ -1,4 +1,3 @@
-import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import type { Frame } from '../imaging/frame.js';
 import { train } from '../inspection/training/train.js';
 import { writeRecipe, type Recipe } from '../recipes/recipe.js';
@@ -6,6 +5,8 @@ import { recipePath } from '../recipes/store.js';
 
 export const TRAINING_FRAMES = 40;
 const FALSE_REJECT_RATE = 0.002;
+/** Generated material is easy, and the demo should start soon. */
+const STEPS = 200;
 
 /** Learns a recipe from generated frames. Gives nothing if `signal` aborts meanwhile. */
 export async function teach(
@@ -16,14 +17,12 @@ export async function teach(
 ): Promise<Recipe | undefined> {
   const names = Array.from({ length: TRAINING_FRAMES }, (_, index) => `${name} ${index + 1}`);
   const frames: Frame[] = [];
-  const read = async (index: number) => {
-    // Training is synchronous between frames, and Ctrl-C must get through.
-    await yieldToEvents();
-    signal.throwIfAborted();
-    return (frames[index] ??= photograph(index));
-  };
+  const read = (index: number) => Promise.resolve((frames[index] ??= photograph(index)));
   try {
-    const { model } = await train({ names, read }, { falseRejectRate: FALSE_REJECT_RATE });
+    const { model } = await train(
+      { names, read },
+      { falseRejectRate: FALSE_REJECT_RATE, methodOptions: { steps: STEPS }, signal },
+    );
     return await writeRecipe(recipePath(recipesDir, name), model);
   } catch (error) {
     if (signal.aborted) return undefined;

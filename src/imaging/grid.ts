@@ -44,3 +44,13 @@ export const isInspected = (mask: Mask | null, x: number, y: number) =>
 /** The value of the cell that holds this pixel. */
 export const valueAtPx = (grid: Grid, x: number, y: number) =>
   valueAt(grid, Math.floor(x / grid.cellPx), Math.floor(y / grid.cellPx));
+
+/** The highest value of one feature, and at least 0. */
+export function peakOfFeature(grid: Grid, feature: number): number {
+  let highest = 0;
+  for (let y = 0; y < grid.rows; y++) {
+    for (let x = 0; x < grid.columns; x++)
+      if (valueAt(grid, x, y, feature) > highest) highest = valueAt(grid, x, y, feature);
+  }
+  return highest;
+}

@@ -43,7 +43,11 @@ export class Extractor {
       dark: bytes(correction.sensor.dark),
       gain: bytes(correction.sensor.gain),
     };
-    const plan = { correction: { ...correction, sensor }, channels };
+    const decoded = channels.map(({ operator, ...channel }) => ({
+      ...channel,
+      operator: operator.kind === 'network' ? { ...operator, weights: bytes(operator.weights) } : operator,
+    }));
+    const plan = { correction: { ...correction, sensor }, channels: decoded };
     this.#native = new (loadAddon() as ExtractorAddon).Extractor(plan, { threads, instructionSet });
   }
 

@@ -1,10 +1,11 @@
 import type { Defect, FrameFault } from '../contract/verdict.js';
 import { grownBox, type Box, type Frame, type FrameSize } from '../imaging/frame.js';
+import { DETECTORS } from './detectors/table.js';
 import { BLOCK_PX, type ExtractorOptions } from './extractor.js';
 import { checkColour, checkForm } from './frame-checks/form.js';
 import { checkFrame } from './frame-checks/limits.js';
 import { measuresOf } from './frame-checks/statistics.js';
-import { Fusion } from './fusion.js';
+import type { Fusion } from './layers/fusion.js';
 import type { Model } from './model.js';
 import { defectMask, findDefects } from './regions/defects.js';
 import type { Extents, FrameMeasures, Inspection } from './result.js';
@@ -39,13 +40,13 @@ export class Inspector {
     options?: ExtractorOptions,
   ) {
     this.#scanner = new Scanner(model, options);
-    this.#fusion = new Fusion(model);
+    this.#fusion = DETECTORS[model.method].fusion(model);
     this.#hasNarrowArea = findNarrowPart(model) !== undefined;
   }
 
-  /** The highest score of each layer in the last frame that had a score. */
-  get layerScores(): number[] {
-    return this.#fusion.layerScores;
+  /** The score of the last inspection for comparing with any threshold: infinite if it fails at all of them. */
+  comparableScore({ reason }: Inspection): number {
+    return reason === 'ok' || reason === 'defect' ? this.#fusion.score : Infinity;
   }
 
   /**

@@ -65,7 +65,7 @@ const layerSchema = z.strictObject({
   knee: z.number(),
   kneeScore: z.number(),
   slope: z.number(),
-  /** A value above this is a defect at any threshold. */
+  /** In recipes of format 2: a value above this is a defect at any threshold. */
   limit: z.number().optional(),
 });
 
@@ -98,11 +98,11 @@ const percentiles = z.strictObject({ low: z.number(), middle: z.number(), high: 
 const calibrationSchema = z.strictObject({
   /** Of the good frames, each by a model that had not seen it. */
   scores: numbers,
-  /** For some of those frames, the score of each layer. */
-  layerScores: numbers.array(),
-  /** The same for the known defects, so that later ones are learnt beside them. */
-  defectScores: numbers.array(),
-  /** No aim sets a higher threshold, since glaring defects would then pass. */
+  /** How many independent frames those are worth. */
+  independent: z.number(),
+  /** The fraction of them that a check of the frame as a whole stopped, by limits that had not seen them. */
+  checkRate: z.number(),
+  /** No target sets a higher threshold, since gross defects would then pass. */
   ceiling: z.number(),
 });
 
@@ -112,10 +112,6 @@ export const modelSchema = measurementSchema.extend({
   /** Null if the training images differed in size. */
   frameSize: sizeSchema.nullable(),
   layers: layerSchema.array().min(1),
-  /** With this, a frame's score is the soft maximum of its layers' scores, less this. Without, the highest. */
-  softMaxOffset: z.number().optional(),
-  /** A second score, learnt from defects: `base` plus the weighted layers' scores, each up to `cap`. The higher counts. */
-  knownDefects: z.strictObject({ weights: numbers, cap: z.number(), base: z.number() }).optional(),
   calibration: calibrationSchema.optional(),
   frameLimits: frameLimitsSchema,
   /** What the good frames measured, and their median score. Drift is judged against it. */

@@ -82,14 +82,45 @@ export const pathOperator = z.strictObject({
 });
 
 /** Spots: each cell holds by what ratio a pixel in it is darker, and brighter, than all of a ring around it. */
-export const blobOperator = z.strictObject({ kind: z.literal('blobs'), radiusPx: z.int() });
+export const blobOperator = z.strictObject({
+  kind: z.literal('blobs'),
+  radiusPx: z.int(),
+  /** A cell gives 0, and not infinity, if it has a pixel of whose ring nothing is inspected. */
+  needsRing: z.boolean().optional(),
+});
+
+/** One layer of a network. native/network/convolution.h gives the order of its weights. */
+const convolutionSchema = z.strictObject({
+  side: z.int(),
+  stride: z.int(),
+  dilation: z.int(),
+  outputs: z.int(),
+});
+
+/** The first output of a chain of convolutions, each but the last followed by a rectifier. */
+export const networkOperator = z.strictObject({
+  kind: z.literal('network'),
+  layers: convolutionSchema.array(),
+  /** Base64 of little-endian 32-bit floats. */
+  weights: z.string(),
+  /** The usual size of the good material's contrast. The input counts in units between this and the frame's own. */
+  grain: z.number(),
+});
 
 /**
- * `moments` are mean, variance, skewness and kurtosis. `cooccurrence` is correlation, contrast, mean difference
+ * Self-reference, at the eight shifts within `radiusPx` at which the frame repeats best. Its three features are a
+ * window's least difference from those places, the same over what is usual in the frame, and the shifts' least correlation.
+ */
+export const repeatOperator = z.strictObject({ kind: z.literal('repeats'), radiusPx: z.int() });
+
+/**
+ * `contrast` is the plane itself. `moments` are mean, variance, skewness and kurtosis. `cooccurrence` is correlation, contrast, mean difference
  * and homogeneity, across and down. `roughness` gives, for each band of rows and each of eight lags, a sum of
  * absolute second differences and their number.
  */
-export const statisticsOperator = z.strictObject({ kind: z.enum(['moments', 'cooccurrence', 'roughness']) });
+export const statisticsOperator = z.strictObject({
+  kind: z.enum(['contrast', 'moments', 'cooccurrence', 'roughness']),
+});
 
 export const densitySchema = z.strictObject({
   mean: numbers,
@@ -119,6 +150,8 @@ export const channelSchema = z.strictObject({
     ridgeOperator,
     pathOperator,
     blobOperator,
+    networkOperator,
+    repeatOperator,
     statisticsOperator,
   ]),
   /** How often the plane is halved first. Window and step count the pixels of the halved plane. */
@@ -135,6 +168,8 @@ export const planSchema = z.strictObject({ correction: correctionSchema, channel
 export type SensorCorrection = z.infer<typeof sensorSchema>;
 export type FilterOperator = z.infer<typeof filterOperator>;
 export type PathOperator = z.infer<typeof pathOperator>;
+export type Convolution = z.infer<typeof convolutionSchema>;
+export type NetworkOperator = z.infer<typeof networkOperator>;
 export type Density = z.infer<typeof densitySchema>;
 export type Projection = z.infer<typeof projectionSchema>;
 export type Channel = z.infer<typeof channelSchema>;

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.js';
 import type { Actor, Position } from '../contract/events.js';
-import { GLARING_WARNING } from '../inspection/calibration/threshold.js';
+import { GROSS_WARNING } from '../inspection/calibration/threshold.js';
 import type { Model } from '../inspection/model.js';
 import { writeDurably } from '../platform/durable-write.js';
 import { unlessMissing } from '../platform/errors.js';
@@ -45,7 +45,7 @@ interface LastChange {
 
 const learnt = (count: number, noun: string) => `Learnt from ${count} ${noun}${count > 1 ? 's' : ''}.`;
 const ceilingWarning = ({ threshold, calibration }: Model) =>
-  threshold > (calibration?.ceiling ?? Infinity) ? ` ${GLARING_WARNING}` : '';
+  threshold > (calibration?.ceiling ?? Infinity) ? ` ${GROSS_WARNING}` : '';
 const identify = (recipe: Recipe | undefined) => (recipe ? `${recipe.name} ${recipe.hash}` : '');
 
 /** Every change of recipe is first proposed and tried on the kept frames, then activated. */

@@ -208,6 +208,15 @@ export class TeachingSession {
     this.session?.recording?.writer.stop();
   }
 
+  /** The frames stay, so that they can be learnt again. */
+  stopLearning(): void {
+    const session = this.current();
+    if (!session.training) return;
+    session.training = null;
+    this.version++;
+    this.jobs.close();
+  }
+
   async discard(kind: FrameKind): Promise<void> {
     this.amend().frames[kind] = 0;
     await rm(join(this.folder, kind), { recursive: true, force: true });
@@ -258,16 +267,15 @@ export class TeachingSession {
 
   private startTraining(options: TeachingOptions): void {
     const session = this.amend();
-    this.version++;
+    const version = ++this.version;
     session.options = options;
     session.training = { stage: 'Reading', done: 0, total: session.frames.good };
+    // A training that was stopped leaves no trace.
+    const end = (result: object) =>
+      void (version === this.version && Object.assign(session, result, { training: null }));
     void this.jobs
       .run('learnMaterial', { folder: this.folder, frames: session.frames, area: session.area }, options)
-      .then(
-        (result) => Object.assign(session, result),
-        (error: unknown) => (session.problem = (error as Error).message),
-      )
-      .then(() => (session.training = null));
+      .then(end, (error: unknown) => end({ problem: (error as Error).message }));
   }
 
   private current(): Session {

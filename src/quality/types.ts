@@ -43,7 +43,10 @@ export interface Taught {
   more_frames: number;
   /** The rate that those would settle. */
   settled_rate: number;
-  /** Sentences, if painted glaring defects pass. */
+  fit_to_use: boolean;
+  /** That in sentences, with what to do if it is not. */
+  answer: string;
+  /** Sentences, if the camera is set wrongly. */
   warnings: string[];
   /** First those that training left out, then those that score highest, as a ratio to the threshold. */
   unusual: { name: string; suspicion: string | null; ratio: number | null }[];

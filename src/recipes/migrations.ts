@@ -1,3 +1,6 @@
+import { pool } from '../inspection/detectors/combined/fusion.js';
+import type { Pooling } from '../inspection/detectors/combined/model.js';
+
 /** The parts of format 1 that format 2 changes. */
 interface ModelV1 {
   plan: { correction: unknown; channels: { operator: { kind: string } }[] };
@@ -55,5 +58,21 @@ function fromV1({ plan, appearance, usual, ...rest }: ModelV1) {
   return { ...rest, ...plan, rules: RULES_V1, frameLimits, baseline: usual };
 }
 
+/** The parts of format 2 that format 3 changes. */
+interface ModelV2 extends Pooling {
+  calibration?: { scores: number[]; layerScores: number[][]; ceiling: number };
+}
+
+function fromV2({ calibration, ...rest }: ModelV2) {
+  if (!calibration) return rest;
+  const scores = rest.knownDefects
+    ? calibration.layerScores.map((own) => pool(own, rest))
+    : calibration.scores;
+  return {
+    ...rest,
+    calibration: { scores, independent: scores.length, checkRate: 0, ceiling: calibration.ceiling },
+  };
+}
+
 /** Step N takes a model from format N to N + 1, with the same verdicts. Never change a released step. */
-export const MIGRATIONS: ((model: never) => unknown)[] = [fromV1];
+export const MIGRATIONS: ((model: never) => unknown)[] = [fromV1, fromV2];

@@ -98,6 +98,31 @@ export function wipeTexture({ width, height, channels, pixels }: Frame, { x, y, 
   }
 }
 
+/** Replaces the texture in a disc by that which lies `dx` and `dy` away, so that a pattern falls out of step. */
+export function shiftTexture(
+  { width, height, channels, pixels }: Frame,
+  spot: Spot,
+  dx: number,
+  dy: number,
+): void {
+  const { x, y, radiusPx } = spot;
+  const moves: [to: number, value: number][] = [];
+  const inside = (column: number, row: number) => column >= 0 && column < width && row >= 0 && row < height;
+  for (let row = Math.ceil(y - radiusPx); row <= y + radiusPx; row++) {
+    for (let column = Math.ceil(x - radiusPx); column <= x + radiusPx; column++) {
+      if (
+        Math.hypot(column - x, row - y) > radiusPx ||
+        !inside(column, row) ||
+        !inside(column + dx, row + dy)
+      )
+        continue;
+      for (let at = (row * width + column) * channels, end = at + channels; at < end; at++)
+        moves.push([at, pixels[at + (dy * width + dx) * channels]]);
+    }
+  }
+  for (const [to, value] of moves) pixels[to] = value;
+}
+
 /** Multiplies the red, green and blue of a colour frame. */
 export function tint(frame: Frame, gains: number[]): void {
   const { pixels } = frame;

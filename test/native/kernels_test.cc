@@ -296,6 +296,27 @@ const Case kCases[] = {
     all.push_back(peak);
     return all;
   }},
+  {"multiply", [](const Kernels& k, Trial& t) {
+    const int rows = t.count % 23 + 1, terms = t.Pick(0, 40), columns = kProductColumnStep * t.Pick(1, 5);
+    const auto offsets = [&](int count, int step, int jitter) {
+      std::vector<int> list(count);
+      for (int i = 0; i < count; i++) list[i] = i * step + t.Pick(0, jitter);
+      return list;
+    };
+    const auto a_rows = offsets(rows, 3, 20), a_terms = offsets(terms, 2, 20), b_terms = offsets(terms, 5, 9);
+    const auto out_rows = offsets(rows, columns + 4, 4);
+    const int size = rows * (columns + 4);
+    float* out = t.Floats(size);
+    const float *a = t.Floats(200), *b = t.Floats(260), *bias = t.count % 2 ? t.Floats(columns) : nullptr;
+    k.multiply({rows, terms, columns, a, a_rows.data(), a_terms.data(), b, b_terms.data(), out, out_rows.data(), bias, t.count % 3 == 0});
+    return Values(out, out + size + kRowSlack);
+  }},
+  {"compress", [](const Kernels& k, Trial& t) {
+    float *contrast = t.Floats(t.count, -1, 4), *out = t.Floats(2 * t.count);
+    contrast[t.Pick(0, t.count - 1)] = NAN;
+    k.compress(contrast, 17, t.count, out);
+    return Values(out, out + 2 * t.count + 8);
+  }},
   {"distance", [](const Kernels& k, Trial& t) {
     const int size = t.Pick(1, kMaxFeatures), centre_count = t.Pick(1, 40);
     float* centres = t.Floats((size + 1) * centre_count, -4, 4);

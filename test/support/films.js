@@ -4,7 +4,6 @@ import { v4l2Formats } from '#dist/config/v4l2.js';
 import { encodePng } from '#dist/imaging/files/png.js';
 import { readImage } from '#dist/imaging/files/read.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
 import { paintCrack } from '#dist/simulator/surfaces.js';
 import {
@@ -17,6 +16,7 @@ import {
 } from './camera-formats.js';
 import { frameSet, mapPixels, surface } from './frames.js';
 import { scratchFolder } from './scratch.js';
+import { train } from './training.js';
 
 const SIZE = { width: 160, height: 120 };
 const weave = (seed) => mapPixels(surface(seed, SIZE), videoSafe);

@@ -22,10 +22,6 @@ export function mapPixels(frame, change) {
   return greyFrame(frame.width, frame.height, (x, y) => change(frame.pixels[y * frame.width + x], x, y));
 }
 
-export function normal(random) {
-  return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-}
-
 export function overlaps(a, b) {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }

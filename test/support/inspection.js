@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { frameSet, overlaps } from './frames.js';
+import { train } from './training.js';
 
 /** An inspector trained on `make(0)` to `make(39)`. */
 export async function inspectorOf(make, options) {

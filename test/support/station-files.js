@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { encodePng } from '#dist/imaging/files/png.js';
-import { train } from '#dist/inspection/training/train.js';
 import { writeRecipe } from '#dist/recipes/recipe.js';
 import { paintCrack, renderSurface } from '#dist/simulator/surfaces.js';
 import { scratchFolder } from './scratch.js';
+import { train } from './training.js';
 
 const trained = {};
 

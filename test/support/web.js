@@ -1,6 +1,5 @@
 import { webSchema } from '#dist/config/web.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { NoiseRows } from '#dist/simulator/noise.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { renderSurface } from '#dist/simulator/surfaces.js';
@@ -8,6 +7,7 @@ import { filmWeb } from '#dist/simulator/web.js';
 import { WebLine } from '#dist/web/line.js';
 import { Viewer } from '#dist/web/viewer.js';
 import { frameSet, greyFrame } from './frames.js';
+import { train } from './training.js';
 
 export const VIEW = { width: 256, height: 192 };
 export const MM_PER_PX = 0.25;

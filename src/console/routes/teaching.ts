@@ -33,6 +33,7 @@ export function addTeachingRoutes(server: FastifyInstance, { teaching, jobs }: S
       teaching.record(kind, count);
     },
     stop: () => teaching.stopRecording(),
+    'stop-learning': () => teaching.stopLearning(),
     discard: (body) => teaching.discard(kindSchema.parse(body).kind),
     drop: (body) => teaching.drop(z.object({ names: frameName.array() }).parse(body).names),
     train: (body) => teaching.train(aimSchema.parse(body), detectorSchema.parse(body)),

@@ -1,45 +1,49 @@
 import type { z } from 'zod';
-import type { Broad, LayerSource, Model, Scale } from '../model.js';
-import type { Channel, FilterOperator } from '../plan.js';
+import type { Frame, FrameSize } from '../../imaging/frame.js';
+import type { DefectSet } from '../../imaging/labels.js';
+import type { FrameStatistics } from '../frame-checks/statistics.js';
+import type { Fusion } from '../layers/fusion.js';
+import type { Measurement, Model } from '../model.js';
+import type { GrossTrial } from '../painted/gross.js';
+import type { Reporter, TrainingSet } from '../training/training-set.js';
 
-/** Good material's features for one channel: vectors one after another. */
-export interface Examples {
-  dimensions: number;
-  all: Float32Array;
-  byClass: Float32Array[];
-  /** A first fit that only looks for defective training frames, and so must not learn their details. */
-  rough: boolean;
+export interface Task<Options> {
+  set: TrainingSet;
+  /** What belongs to the station: sensor, light and area. It has no channels yet. */
+  base: Measurement;
+  frameSize: FrameSize | null;
+  options: Options;
+  /** Only those with a place are learnt. */
+  defects?: DefectSet;
+  /** The fit serves only to place defects, and may be rough. */
+  isDraft: boolean;
 }
 
-export interface ChannelLearner {
-  /** Gives the features to learn from. */
-  channel: Channel;
-  /** Learn only from cells this far inside the material, where it is wide enough. */
-  insetPx?: number;
-  /** The same channel, giving evidence of defects. */
-  fit(examples: Examples): Channel;
-}
+/** The part of a model that gives a frame its score. A detector may add fields of its own. */
+export type Scoring = Measurement & Pick<Model, 'layers'>;
 
-export interface LayerLearner extends LayerSource {
-  /** Fixes the scale from the mean and deviation of good cells. Without it, the good frames' peaks do. */
-  scale?(mean: number, deviation: number): Scale;
-  /** Lowers its scores by this many spreads: for a layer that is seldom the first to see a defect. */
-  offset?: number;
-  /** In the layer's own unit. */
-  minSpread?: number;
-  zoned?: boolean;
-}
-
-export interface Design {
-  /** The fitting: what is measured, and how good material is modelled. */
-  channels: ChannelLearner[];
-  /** The scoring: how the fitted channels become a score map. */
-  layers: LayerLearner[];
-  broad?: Broad;
-  /** As in the model. */
-  softMaxOffset?: number;
+export interface Fit {
+  scoring: Scoring;
+  /** The same as it would be without some of the frames, which are listed. */
+  folds: { held: number[]; scoring: Scoring }[];
+  /** For each frame, by a model that had not seen it. */
+  scores: number[];
+  statistics: FrameStatistics[];
+  grossTrials: GrossTrial[];
   /** Set if the options give the thresholds, in place of a false-reject rate. */
   thresholds?: { high: number; low: number };
+  /** What the detector learnt its fusion from. It is not stored: the benchmarks try other constants on it. */
+  evidence?: unknown;
+}
+
+/** The frames that are no good material, each with its reason. */
+export type Suspects = Map<number, string>;
+
+/** What a finished model is to learn besides. */
+export interface Revision {
+  falseRejects?: Frame[];
+  /** Only those with a place are learnt. */
+  defects?: DefectSet;
 }
 
 /** How the CLI and the console offer an option. It is the `meta` of the option's schema, which parses text. */
@@ -54,17 +58,18 @@ export interface Detector<Options extends z.ZodObject = z.ZodObject> {
   options: Options;
   /** Its part of the recipe's schema, which takes the place of the general one. */
   recipeShape: z.ZodRawShape;
-  /** Whether it looks at colour, where the frames have it. */
-  colour: boolean;
   /** Pieces this near to each other are one defect. */
   gapPx: number;
   /** The shortest side that a frame needs. */
   minSidePx(options: z.output<Options>): number;
-  /** `learnFilters` reads all the frames, and gives the eigenfilters of each level. */
-  design(
-    options: z.output<Options>,
-    learnFilters: (levels: number[]) => Promise<FilterOperator[]>,
-  ): Promise<Design> | Design;
+  /** Gives up as soon as it finds frames that look defective. */
+  fit(task: Task<z.output<Options>>): Promise<Fit | Suspects>;
+  /** What turns the scans of this model into score maps. */
+  fusion(model: Model): Fusion;
+  /** A model that has learnt these too, at the same threshold, without the images that it was taught on. */
+  revise(model: Model, revision: Revision, report: Reporter): Promise<Model> | Model;
+  /** Whether `revise` learns defects into this model. A detector that has this also learns them in `fit`. */
+  learnsDefects?(model: Model): boolean;
   /** Further columns for `flawline profile`, by name. */
   profile?(score: number, model: Model): Record<string, number>;
 }

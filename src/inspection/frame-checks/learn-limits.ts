@@ -1,7 +1,7 @@
 import type { FrameLimits } from '../model.js';
 import { RULES } from '../rules.js';
 import { median, quantile } from '../statistics/summary.js';
-import { BETWEEN_BLOCKS, nearestSignature, signatureDistance } from './limits.js';
+import { BETWEEN_BLOCKS, checkFrame, nearestSignature, signatureDistance } from './limits.js';
 import { measuresOf, type FrameStatistics } from './statistics.js';
 
 const MAX_SIGNATURES = 128;
@@ -67,6 +67,18 @@ export function learnFrameLimits(frames: FrameStatistics[], folds: number[]): Fr
     signatures: spreadOut(sound.flatMap((frame) => [frame.signature, withNoise(frame)])),
     tolerance,
   };
+}
+
+/** The fraction of good frames that fail a check, each by the limits of the other folds. */
+export function rateOfFailedChecks(frames: FrameStatistics[], folds: number[]): number {
+  const failed = [...new Set(folds)].flatMap((fold) => {
+    const isOther = (_: unknown, index: number) => folds[index] !== fold;
+    const frameLimits = learnFrameLimits(frames.filter(isOther), folds.filter(isOther));
+    return frames.filter(
+      (frame, index) => folds[index] === fold && checkFrame(frame, { frameLimits, rules: RULES }),
+    );
+  });
+  return failed.length / frames.length;
 }
 
 export function baselineOf(frames: FrameStatistics[]) {

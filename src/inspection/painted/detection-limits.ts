@@ -1,11 +1,15 @@
-import { crop, grownBox, type Frame } from '../../imaging/frame.js';
+import { crop, grownBox, type Frame, type FrameSet } from '../../imaging/frame.js';
 import { paintCrack, paintSpot, paintStain } from '../../simulator/defects.js';
-import { MIN_LEVEL_FOR_DARK } from './glaring.js';
+import { seededRandom } from '../../simulator/random.js';
+import { Inspector } from '../inspector.js';
+import type { Model } from '../model.js';
+import type { Reporter } from '../training/training-set.js';
+import { MIN_LEVEL_FOR_DARK } from './gross.js';
 import type { DetectionLimit } from './limit.js';
-import { visitSites, type Fold, type Site, type SiteFrames } from './sites.js';
+import { sitesIn, type Site } from './sites.js';
 
 /** Of twenty sites, one may miss. That is nine in ten, with room for chance. */
-const SITES_PER_FOLD = 4;
+const SITES = 20;
 const CONTRASTS = [0.6, 0.3, 0.15];
 const SIZES_PX = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192];
 export const CRACK_WIDTH_PX = 2;
@@ -32,10 +36,11 @@ const KINDS = {
   },
 };
 
+/** Each of the folds is a model, and good frames that it has not seen. */
 export async function measureDetectionLimits(
-  set: SiteFrames,
-  folds: Fold[],
-  sitesPerFold = SITES_PER_FOLD,
+  frames: FrameSet,
+  folds: { model: Model; held: number[] }[],
+  report?: Reporter,
 ): Promise<DetectionLimit[]> {
   const { frameLimits, mmPerPx } = folds[0].model;
   const sign = frameLimits.medianLevel > MIN_LEVEL_FOR_DARK ? -1 : 1;
@@ -48,19 +53,33 @@ export async function measureDetectionLimits(
     })),
   );
   let sites = 0;
-  await visitSites('Finding the detection limits', set, folds, sitesPerFold, (site) => {
+  const trySite = (site: Site, inspector: Inspector) => {
+    const passes = (paint: (frame: Frame) => unknown) =>
+      inspector.inspect(site.painted(paint)).verdict === 'pass';
     // A frame that fails unpainted would count as a catch at every size.
-    if (site.inspect(() => undefined).verdict !== 'pass') return;
+    if (!passes(() => undefined)) return;
     sites++;
     const shape = { angleDeg: 180 * site.random(), seed: Math.floor(1e6 * site.random()) };
     for (const search of searches) {
       const { maxPx, paint } = KINDS[search.kind];
       const mark = { ...site, ...shape, contrast: search.contrast };
       const sizes = SIZES_PX.filter((px) => px >= search.needed[1] && px <= Math.min(maxPx, site.spanPx));
-      const caught = sizes.find((px) => site.inspect((frame) => paint(frame, mark, px)).verdict !== 'pass');
+      const caught = sizes.find((px) => !passes((frame) => paint(frame, mark, px)));
       search.needed = [...search.needed, caught ?? Infinity].sort((a, b) => b - a).slice(0, 2);
     }
-  });
+  };
+  const random = seededRandom(SITES);
+  const tried = folds.filter(({ held }) => held.length > 0);
+  for (const [done, { model, held }] of tried.entries()) {
+    const inspector = new Inspector(model);
+    try {
+      for await (const site of sitesIn(frames, held, model, Math.ceil(SITES / tried.length), random))
+        trySite(site, inspector);
+    } finally {
+      inspector.close();
+    }
+    await report?.('Finding the detection limits', done + 1, tried.length);
+  }
   return searches.map(({ kind, contrast, needed: [, px] }) => {
     const size_px = Number.isFinite(px) && sites > 1 ? px : null;
     const inMm = mmPerPx && { size_mm: size_px && Number((size_px * mmPerPx).toPrecision(3)) };
@@ -70,15 +89,15 @@ export async function measureDetectionLimits(
 
 /** Each limit as it looks on the first good frame. */
 export async function paintLimits(
-  set: SiteFrames,
-  { model }: Fold,
+  frames: FrameSet,
+  model: Model,
   limits: DetectionLimit[],
 ): Promise<(Frame | undefined)[]> {
   const pictures: (Frame | undefined)[] = [];
-  await visitSites('Painting the detection limits', set, [{ model, held: [0] }], 1, (site) => {
+  for await (const site of sitesIn(frames, [0], model, 1, seededRandom(1))) {
     limits.forEach(({ kind, contrast, size_px }, index) => {
       if (size_px === null) return;
-      site.inspect((frame) => {
+      site.painted((frame) => {
         KINDS[kind].paint(frame, { ...site, contrast, angleDeg: 30, seed: 1 }, size_px);
         pictures[index] = crop(
           frame,
@@ -86,6 +105,6 @@ export async function paintLimits(
         );
       });
     });
-  });
+  }
   return pictures;
 }

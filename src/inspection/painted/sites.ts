@@ -1,25 +1,14 @@
-import type { Frame } from '../../imaging/frame.js';
+import type { Frame, FrameSet } from '../../imaging/frame.js';
 import { isInspected, valueAt } from '../../imaging/grid.js';
-import { between, seededRandom, type Random } from '../../simulator/random.js';
+import { between, type Random } from '../../simulator/random.js';
 import { BLOCK_PX } from '../extractor.js';
-import { Inspector } from '../inspector.js';
-import type { Model } from '../model.js';
-import type { Inspection } from '../result.js';
+import type { Measurement } from '../model.js';
 import type { Point } from '../roi/hull.js';
 import { Scanner, type Scan } from '../scanner.js';
-import type { TrainingSet } from '../training/training-set.js';
 
 /** Defects are painted this far inside the material, as a fraction of its size. */
 const INSET_FRACTION = 0.25;
 const MAX_ATTEMPTS = 200;
-
-export type SiteFrames = Pick<TrainingSet, 'frames' | 'onProgress'>;
-
-/** A model, and good frames that it has not seen. */
-export interface Fold {
-  model: Model;
-  held: number[];
-}
 
 /** A place on good material for a defect. */
 export interface Site {
@@ -33,10 +22,12 @@ export interface Site {
   corner: Point;
   channels: Frame['channels'];
   random: Random;
-  model: Model;
-  /** Judges a copy of the frame with whatever `paint` draws on it. */
-  inspect(paint: (frame: Frame) => unknown): Inspection & { layerScores: number[] };
+  /** A copy of the frame with whatever `paint` draws on it. The next call writes over it. */
+  painted(paint: (frame: Frame) => unknown): Frame;
 }
+
+/** Gives what draws one kind of defect at a site, or false if that kind would not show there. */
+export type Painter = (site: Site) => false | ((frame: Frame) => unknown);
 
 function choosePlace({ blocks, mask, extent }: Scan, random: Random) {
   const { left, top, right, bottom } = extent;
@@ -59,41 +50,32 @@ function choosePlace({ blocks, mask, extent }: Scan, random: Random) {
   return null;
 }
 
-/** Visits `perFold` sites in the frames of each fold, one frame in memory at a time. */
-export async function visitSites(
-  stage: string,
-  set: SiteFrames,
-  folds: Fold[],
-  perFold: number,
-  visit: (site: Site) => void,
-): Promise<void> {
-  const random = seededRandom(perFold);
-  let done = 0;
-  for (const { model, held } of folds.filter((fold) => fold.held.length > 0)) {
-    const scanner = new Scanner({ ...model, channels: [], broad: undefined });
-    const inspector = new Inspector(model);
-    try {
-      for (let count = 0; count < perFold; count++) {
-        const frame = await set.frames.read(held[Math.floor((count * held.length) / perFold)]);
-        const place = choosePlace(scanner.scan(frame), random);
-        const copy = {
-          ...frame,
-          pixels:
-            frame.pixels instanceof Uint16Array
-              ? new Uint16Array(frame.pixels)
-              : new Uint8Array(frame.pixels),
-        };
-        const inspect: Site['inspect'] = (paint) => {
-          copy.pixels.set(frame.pixels);
-          paint(copy);
-          return { ...inspector.inspect(copy), layerScores: inspector.layerScores };
-        };
-        if (place) visit({ ...place, channels: frame.channels, random, model, inspect });
-        set.onProgress?.(stage, ++done, perFold * folds.length);
-      }
-    } finally {
-      scanner.close();
-      inspector.close();
+/** Up to `count` sites in the frames at these indices, one frame in memory at a time. */
+export async function* sitesIn(
+  frames: FrameSet,
+  indices: number[],
+  { correction, rules, area }: Measurement,
+  count: number,
+  random: Random,
+): AsyncGenerator<Site> {
+  const scanner = new Scanner({ correction, rules, area, channels: [] });
+  try {
+    for (let visit = 0; visit < count && indices.length > 0; visit++) {
+      const frame = await frames.read(indices[Math.floor((visit * indices.length) / count)]);
+      const place = choosePlace(scanner.scan(frame), random);
+      const { pixels } = frame;
+      const copy = {
+        ...frame,
+        pixels: pixels instanceof Uint16Array ? new Uint16Array(pixels) : new Uint8Array(pixels),
+      };
+      const painted: Site['painted'] = (paint) => {
+        copy.pixels.set(pixels);
+        paint(copy);
+        return copy;
+      };
+      if (place) yield { ...place, channels: frame.channels, random, painted };
     }
+  } finally {
+    scanner.close();
   }
 }

@@ -37,3 +37,9 @@ export function quantile(values: ArrayLike<number>, fraction: number): number {
 export function median(values: ArrayLike<number>): number {
   return quantile(values, 0.5);
 }
+
+/** Up to `count` of the items, spread evenly through them. */
+export function spread<Item>(items: Item[], count: number): Item[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, rank) => items[Math.floor((rank * items.length) / count)]);
+}

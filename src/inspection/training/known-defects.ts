@@ -1,39 +1,42 @@
-import type { InspectionReason } from '../../contract/verdict.js';
-import type { FrameSet } from '../../imaging/frame.js';
-import { DEFAULT_RATE, scoreAtRate } from '../calibration/threshold.js';
-import { isPastLimit } from '../fusion.js';
+/* Defective images: where their defects are, and how a model does on them. */
+import { findRegions } from '../../imaging/connected.js';
+import { grownBox, type Box, type Frame, type FrameSet } from '../../imaging/frame.js';
+import type { DefectLabel, DefectSet } from '../../imaging/labels.js';
+import { DETECTORS } from '../detectors/table.js';
 import { Inspector } from '../inspector.js';
 import type { Model } from '../model.js';
-import { pool, weightedScore } from '../pooling.js';
-import { fitNonNegativeLogistic } from '../statistics/logistic.js';
-import { mean, median } from '../statistics/summary.js';
+import { measureShape } from '../regions/shape.js';
+import type { Inspection } from '../result.js';
+import { peak, quantile } from '../statistics/summary.js';
 
-/** Above this, a layer's score says no more about the kind of defect. */
-const CAP = 8;
-/** Keeps a layer that hardly varies on good material from getting a huge weight. */
-const MIN_DEVIATION = 0.3;
-const PENALTY = 0.1;
+/** A frame that scores under this share of the good ones does not show where its defect is. */
+const MIN_RANK = 0.75;
+/** A proposed place reaches as far as the scores lie this fraction of the way from the usual one to the peak. */
+const CORE_FRACTION = 0.5;
 
-/** A frame's layers' scores, and whether it is stopped whatever the threshold. */
-export interface LayerScores {
-  scores: number[] | null;
-  alwaysStopped: boolean;
+/** What training made of a defective image that had no label. `box` is null if nothing in it stands out. */
+export interface ProposedPlace {
+  name: string;
+  box: Box | null;
 }
 
-/** Of the frame that the inspector has just judged for this reason. */
-export function layerScoresOf(inspector: Inspector, model: Model, reason: InspectionReason): LayerScores {
-  const scores = reason === 'ok' || reason === 'defect' ? inspector.layerScores : null;
-  return { scores, alwaysStopped: scores?.some((score, i) => isPastLimit(model.layers[i], score)) ?? true };
-}
+export const canLearnDefects = (model: Model) => DETECTORS[model.method].learnsDefects?.(model) ?? false;
 
-export async function scoreLayers(model: Model, frames: FrameSet): Promise<LayerScores[]> {
+/** What `see` makes of each frame's inspection. */
+export async function inspectEach<Result>(
+  model: Model,
+  frames: FrameSet,
+  see: (inspection: Inspection, context: { frame: Frame; index: number; inspector: Inspector }) => Result,
+): Promise<Result[]> {
   const inspector = new Inspector(model);
   try {
-    const results: LayerScores[] = [];
+    const results: Result[] = [];
     for (const [index, name] of frames.names.entries()) {
-      const { reason } = inspector.inspect(await frames.read(index));
-      if (reason === 'wrong_size') throw new Error(`${name} does not have the size of the good images.`);
-      results.push(layerScoresOf(inspector, model, reason));
+      const frame = await frames.read(index);
+      const inspection = inspector.inspect(frame);
+      if (inspection.reason === 'wrong_size')
+        throw new Error(`${name} does not have the size of the good images.`);
+      results.push(see(inspection, { frame, index, inspector }));
     }
     return results;
   } finally {
@@ -42,72 +45,67 @@ export async function scoreLayers(model: Model, frames: FrameSet): Promise<Layer
 }
 
 /** By their verdicts, which allow for a minimum defect size. */
-export async function countStopped(model: Model, frames: FrameSet): Promise<number> {
-  const inspector = new Inspector(model);
-  try {
-    let count = 0;
-    for (const index of frames.names.keys())
-      if (inspector.inspect(await frames.read(index)).verdict !== 'pass') count++;
-    return count;
-  } finally {
-    inspector.close();
+export const areStopped = (model: Model, frames: FrameSet) =>
+  inspectEach(model, frames, ({ verdict }) => verdict !== 'pass');
+
+function proposePlace(
+  { map }: Inspection,
+  frame: Frame,
+  model: Model,
+): Omit<DefectLabel, 'class'> | undefined {
+  const usual = model.baseline.score;
+  const highest = map ? peak(map.values) : NaN;
+  if (!map || !(highest > quantile(model.calibration?.scores ?? [usual], MIN_RANK))) return undefined;
+  const low = usual + CORE_FRACTION * (highest - usual);
+  const region = findRegions(map, low, low).at(0);
+  if (!region) return undefined;
+  const { cellPx } = map;
+  const { left, top, right, bottom } = measureShape(region.runs, cellPx);
+  const box = grownBox({ x: left, y: top, width: right - left, height: bottom - top }, 0, frame);
+  const cover = new Uint8Array(box.width * box.height);
+  for (const { y: row, first, last } of region.runs) {
+    const [from, to] = [first * cellPx - left, Math.min((last + 1) * cellPx - left, box.width)];
+    for (let y = row * cellPx - top; y < (row + 1) * cellPx - top; y++)
+      cover.fill(1, y * box.width + from, y * box.width + to);
   }
+  return { box, cover };
 }
 
-/** For storing in a recipe. */
-export const roundScores = (scores: number[]) => scores.map((score) => Number(score.toFixed(2)));
+export const lacksPlaces = ({ names, labels }: DefectSet) =>
+  names.some((_, index) => !labels?.[index].length);
 
-export const canLearnDefects = (model: Model) =>
-  model.softMaxOffset !== undefined && model.calibration !== undefined;
-
-/** The scores of the good frames under the model as it is now. */
-export function goodScores(model: Model): number[] {
-  const { calibration, knownDefects } = model;
-  if (!calibration) return [];
-  return knownDefects ? calibration.layerScores.map((scores) => pool(scores, model)) : calibration.scores;
-}
-
-/**
- * Adds a second score, which weighs the layers in which these defects show. The first score and the threshold
- * stay, so whatever the recipe stopped without known defects is still stopped.
- */
-export function learnDefects(model: Model, defects: LayerScores[]): Model {
-  const { calibration } = model;
-  if (!calibration || !canLearnDefects(model)) return model;
-  const good = calibration.layerScores;
-  const all = [
-    ...calibration.defectScores,
-    ...defects.flatMap(({ scores }) => (scores ? [roundScores(scores)] : [])),
-  ];
-  const bad = [...new Map(all.map((scores) => [scores.join(), scores])).values()];
-  if (bad.length === 0) return model;
-
-  const columns = model.layers.map((_, layer) => good.map((scores) => Math.min(scores[layer], CAP)));
-  const means = columns.map(mean);
-  const deviations = columns.map(
-    (column, i) => Math.sqrt(mean(column.map((score) => (score - means[i]) ** 2))) + MIN_DEVIATION,
-  );
-  const standardise = (scores: number[]) =>
-    scores.map((score, i) => (Math.min(score, CAP) - means[i]) / deviations[i]);
-  const weights = fitNonNegativeLogistic(good.map(standardise), bad.map(standardise), PENALTY).map(
-    (weight, i) => weight / deviations[i],
-  );
-  if (weights.every((weight) => weight === 0)) return model;
-
-  // On good material, the second score gets the median and the tail of the first.
-  const firsts = good.map((scores) => pool(scores, { softMaxOffset: model.softMaxOffset }));
-  const seconds = good.map((scores) => weightedScore(scores, { weights, cap: CAP, base: 0 }));
-  const reach = (scores: number[]) => scoreAtRate(DEFAULT_RATE, scores) - median(scores);
-  const gain = reach(firsts) / reach(seconds);
-  const base = median(firsts) - gain * median(seconds);
-  return {
-    ...model,
-    calibration: { ...calibration, defectScores: bad },
-    knownDefects: { weights: weights.map((weight) => gain * weight), cap: CAP, base },
+/** Gives each image with no label the place at which the model's heat map is highest. */
+export async function placeDefects(model: Model, given: DefectSet) {
+  const proposed: ProposedPlace[] = [];
+  const labels = await inspectEach({ ...model, minDefectPx: 0 }, given, (inspection, { frame, index }) => {
+    if (given.labels?.[index].length) return given.labels[index];
+    const place = proposePlace(inspection, frame, model);
+    proposed.push({ name: given.names[index], box: place?.box ?? null });
+    return place ? [{ ...place, class: given.folderClasses?.[index] ?? null }] : [];
+  });
+  const defects: DefectSet = {
+    names: given.names,
+    read: (index) => given.read(index),
+    labels,
+    folderClasses: given.folderClasses,
   };
+  return { defects, proposed };
 }
 
-/** A frame's score for comparing with any threshold. */
-export function scoreOf({ scores, alwaysStopped }: LayerScores, model: Model): number {
-  return alwaysStopped || !scores ? Infinity : pool(scores, model);
+/** How many of the images the model stops: in all, and of each class. */
+export async function countStopped(model: Model, defects: DefectSet) {
+  const stopped = await areStopped(model, defects);
+  const classes = new Map<string, { name: string; given: number; caught: number }>();
+  stopped.forEach((isStopped, index) => {
+    const named = [
+      defects.folderClasses?.[index],
+      ...(defects.labels?.[index] ?? []).map((label) => label.class),
+    ];
+    for (const name of new Set(defects.labels?.[index].length ? named.slice(1) : named)) {
+      if (!name) continue;
+      const { given = 0, caught = 0 } = classes.get(name) ?? {};
+      classes.set(name, { name, given: given + 1, caught: caught + Number(isStopped) });
+    }
+  });
+  return { given: stopped.length, caught: stopped.filter(Boolean).length, classes: [...classes.values()] };
 }

@@ -1,4 +1,4 @@
-import type { FrameSet } from '../../imaging/frame.js';
+import type { DefectSet } from '../../imaging/labels.js';
 import type { DrawnArea } from '../roi/area.js';
 import type { ReferenceFrames } from './sensor.js';
 
@@ -8,8 +8,8 @@ export interface TrainingOptions extends ReferenceFrames {
   methodOptions?: Record<string, unknown>;
   /** The fraction of good parts that may be rejected; 0.01 by default. */
   falseRejectRate?: number;
-  /** Defective images, with no masks. */
-  defects?: FrameSet;
+  /** Where an image has no label, the heat map proposes a place. */
+  defects?: DefectSet;
   area?: DrawnArea;
   /** False to inspect the whole area even where the good frames show a background. */
   findEdge?: boolean;
@@ -17,4 +17,6 @@ export interface TrainingOptions extends ReferenceFrames {
   findLimits?: boolean;
   minDefectPx?: number;
   mmPerPx?: number;
+  /** Cancels the training, which then throws the signal's reason. */
+  signal?: AbortSignal;
 }

@@ -8,7 +8,7 @@ import { findFlatRuns, hasLostRows, learnFlatRows, type FlatRun } from '../frame
 import type { Model } from '../model.js';
 import { median, quantile } from '../statistics/summary.js';
 import { sketchOf, withoutNearCopies, type Sketch } from './near-copies.js';
-import type { Progress } from './training-set.js';
+import type { Reporter } from './training-set.js';
 
 /** Where this fraction of the frames agree in size or colour, the others are strays. */
 const MAJORITY = 0.8;
@@ -107,8 +107,10 @@ function strayTest(frames: Facts[]): (frame: Facts) => string | undefined {
 export class Screening {
   /** By digest, so that a frame's copies go with it. */
   readonly #reasons = new Map<string, string>();
-  /** One of each digest, in an order that their pixels decide. So the order of recording changes nothing. */
+  /** One of each digest, in an order that their pixels decide. So the order of recording matters only where neighbours overlap. */
   readonly #unique: Facts[];
+  /** The distinct frames before any was left out for looking defective. */
+  readonly offered: FrameSet;
 
   private constructor(
     private readonly frames: FrameSet,
@@ -125,13 +127,14 @@ export class Screening {
         if (reason) this.#reasons.set(member.digest, reason);
       }
     }
+    this.offered = this.distinct();
   }
 
-  static async of(frames: FrameSet, onProgress?: Progress): Promise<Screening> {
+  static async of(frames: FrameSet, report?: Reporter): Promise<Screening> {
     const facts: Facts[] = [];
     for await (const [place, frame] of readAhead(frames.names.keys(), (at) => frames.read(at))) {
       facts.push(factsOf(frame, place));
-      onProgress?.('Looking for copies', place + 1, frames.names.length);
+      await report?.('Looking for copies', place + 1, frames.names.length);
     }
     return new Screening(frames, facts);
   }
@@ -186,6 +189,15 @@ export class Screening {
           ? 'unexpected'
           : undefined,
     };
+  }
+
+  /** Better said before the training than after it. */
+  async checkSizes(others: FrameSet): Promise<void> {
+    const sizes = new Set(this.#remaining().map(({ width, height }) => `${width}x${height}`));
+    for await (const [index, { width, height }] of readAhead(others.names.keys(), (at) => others.read(at))) {
+      if (sizes.size === 1 && !sizes.has(`${width}x${height}`))
+        throw new Error(`${others.names[index]} does not have the size of the good images.`);
+    }
   }
 
   depth(places: number[]): Depth {

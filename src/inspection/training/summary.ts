@@ -1,6 +1,12 @@
 import { DEFAULT_METHOD } from '../detectors/table.js';
 import { CRACK_WIDTH_PX } from '../painted/detection-limits.js';
 import type { DetectionLimit } from '../painted/limit.js';
+import type { ProposedPlace } from './known-defects.js';
+
+interface Caught {
+  given: number;
+  caught: number;
+}
 
 export interface TrainingReport {
   frames: number;
@@ -16,10 +22,12 @@ export interface TrainingReport {
   scored: { name: string; score: number }[];
   /** How many independent frames those are worth. */
   independentFrames: number;
-  /** The aim; null if one of the papers' thresholds was asked for. */
+  /** The target; null if one of the papers' thresholds was asked for. */
   falseRejectRate: number | null;
-  /** Higher than the aim, if a threshold that met it would let defects pass. */
+  /** Of good parts that are stopped in any way. Higher than the target, if no safe threshold meets that. */
   expectedRate: number;
+  /** The part of it that comes from the checks of a frame as a whole. */
+  checkRate: number;
   /** The fraction of those scores that the threshold rejects. */
   rejectedFraction: number;
   /** The lowest rate that the sample itself shows; any lower one is extrapolated. */
@@ -28,36 +36,77 @@ export interface TrainingReport {
   moreFrames: number;
   /** The expected rate, or the lowest that a recording can settle. */
   settledRate: number;
-  /** The kinds of painted glaring defects that pass. */
-  missedGlaring: { kind: string; missed: number; tried: number }[];
+  /** The kinds of painted gross defects that pass. */
+  missedGross: { kind: string; missed: number; tried: number }[];
   detectionLimits: DetectionLimit[];
-  /** Of the defective images, if any were given, and the false-reject rate once they are learnt. */
-  knownDefects: { given: number; caught: number; expectedRate: number } | null;
+  /** Of the defective images, if any were given. */
+  knownDefects: (Caught & { classes: (Caught & { name: string })[]; proposed: ProposedPlace[] }) | null;
 }
 
 export const percent = (fraction: number) => `${Number((100 * fraction).toPrecision(2))}%`;
 const NOUNS = { spot: 'spots', crack: `cracks, ${CRACK_WIDTH_PX} px wide`, stain: 'stains' };
 
-/** Warnings of a camera that is set wrongly, and of glaring defects that pass, with what most likely hides them. */
-export function explainWarnings(
-  { missedGlaring, scored, cameraFaults }: TrainingReport,
-  method: string,
-): string[] {
-  const warnings = cameraFaults.map((fault) => `Warning: ${fault}`);
-  if (missedGlaring.length === 0) return warnings;
-  const kinds = missedGlaring.map(({ kind, missed, tried }) => `${kind} (${missed} of ${tried})`);
+/** A recipe is of no use if it stops more good parts than this, and more than the next factor times its target. */
+const MAX_USABLE_RATE = 0.05;
+const MAX_OVER_TARGET = 3;
+const MIN_KNOWN_CAUGHT = 0.5;
+
+/** Why a recipe is not fit to use, each reason with what to do. */
+function objections(report: TrainingReport, method: string): string[] {
+  const { missedGross, scored, expectedRate, falseRejectRate, knownDefects } = report;
   const worst = scored
     .toSorted((a, b) => b.score - a.score)
     .slice(0, 3)
-    .map(({ name }) => name);
-  const cause =
-    method === DEFAULT_METHOD
-      ? `the good images show marks or uneven light as strong as these. Look at ${worst.join(', ')}; even out the light, or leave the rim out of the area.`
-      : `the method ${method} looks for one kind of defect. The default method, ${DEFAULT_METHOD}, looks for all.`;
+    .map(({ name }) => name)
+    .join(', ');
+  const found: string[] = [];
+  if (missedGross.length > 0) {
+    const kinds = missedGross.map(({ kind, missed, tried }) => `${kind} (${missed} of ${tried})`);
+    const cause =
+      method === DEFAULT_METHOD
+        ? `the good images show blemishes or uneven light as strong as these. Look at ${worst}; even out the light, or leave the rim out of the area.`
+        : `the method ${method} looks for one kind of defect. The default method, ${DEFAULT_METHOD}, looks for all.`;
+    found.push(`It passes gross painted defects: ${kinds.join(', ')}. The likely cause is that ${cause}`);
+  }
+  if (expectedRate > Math.max(MAX_USABLE_RATE, MAX_OVER_TARGET * (falseRejectRate ?? 0))) {
+    found.push(
+      `It would stop ${percent(expectedRate)} of good parts. Look at ${worst}, and take out any that is defective. If they are good, add more images like them.`,
+    );
+  }
+  if (knownDefects && knownDefects.caught < MIN_KNOWN_CAUGHT * knownDefects.given) {
+    found.push(
+      `It passes ${knownDefects.given - knownDefects.caught} of the ${knownDefects.given} defective images. Give each a mask or a box, and light the surface so that its defects stand out.`,
+    );
+  }
+  return found;
+}
+
+/** The plain answer, and then warnings of a camera that is set wrongly. */
+export function judgeTraining(report: TrainingReport, method: string) {
+  const found = objections(report, method);
+  const answer =
+    found.length > 0
+      ? ['Not fit to use.', ...found]
+      : [
+          `Fit to use: it stops the gross defects that were painted to test it, and about ${percent(report.expectedRate)} of good parts.`,
+        ];
+  return {
+    isFit: found.length === 0,
+    answer,
+    warnings: report.cameraFaults.map((fault) => `Warning: ${fault}`),
+  };
+}
+
+/** Says which places the heat map chose, so that a wrong one is noticed. */
+export function explainPlaces(proposed: ProposedPlace[]): string[] {
+  if (proposed.length === 0) return [];
   return [
-    ...warnings,
-    `Warning: this recipe passes glaring painted defects: ${kinds.join(', ')}.`,
-    `The likely cause is that ${cause}`,
+    'These images had no mask or box, so the heat map chose the place. If one is wrong, give that image a mask:',
+    ...proposed.map(({ name, box }) =>
+      box
+        ? `  ${name}: ${box.width}x${box.height} at ${box.x},${box.y}`
+        : `  ${name}: nothing stands out, so it was not learnt`,
+    ),
   ];
 }
 
@@ -75,8 +124,8 @@ function explainRate(
   const describe = (rate: number) =>
     `${percent(rate)} false rejects${per ? `, or ${Number((rate * per.count).toPrecision(3))} ${per.unit}` : ''}`;
   return expectedRate > falseRejectRate
-    ? `A threshold for ${percent(falseRejectRate)} false rejects would let defects pass, so it is lower. Expect ${describe(expectedRate)}.`
-    : `The threshold aims at ${describe(falseRejectRate)}.`;
+    ? `No safe threshold meets the target of ${percent(falseRejectRate)} false rejects on these images. Expect ${describe(expectedRate)}.`
+    : `The threshold is set for ${describe(falseRejectRate)}.`;
 }
 
 function explainLimits(limits: DetectionLimit[]): string[] {
@@ -106,6 +155,7 @@ function explainSample(report: TrainingReport): string[] {
       `Left out, because they look defective or do not belong: ${suspects.length} of ${report.frames} images.`,
     );
     lines.push(...suspects.map(({ name, reason }) => `  ${name} (${reason})`));
+    lines.push('If any of those is a good part, others like it will be stopped too, beyond the rate below.');
   }
   if (copies > 0)
     lines.push(
@@ -130,6 +180,10 @@ export function explainTraining(report: TrainingReport, per?: Pace): string[] {
     lines.push(`This threshold rejects ${percent(report.rejectedFraction)} of these images.`);
   } else {
     lines.push(explainRate({ falseRejectRate, expectedRate }, per));
+    if (report.checkRate > 0)
+      lines.push(
+        `That counts ${percent(report.checkRate)} of good parts that are stopped for their overall shade, texture or size.`,
+      );
     const standing = expectedRate < supportedRate ? 'extrapolated' : 'within its reach';
     lines.push(`The sample supports rates down to ${percent(supportedRate)}, so that is ${standing}.`);
     const settled = settledRate > expectedRate ? `rates down to ${percent(settledRate)}` : 'it';
@@ -137,9 +191,11 @@ export function explainTraining(report: TrainingReport, per?: Pace): string[] {
       lines.push(`${moreFrames} more images would settle ${settled} to within a factor of two.`);
   }
   if (report.knownDefects) {
-    const { given, caught, expectedRate: rate } = report.knownDefects;
+    const { given, caught, classes, proposed } = report.knownDefects;
     lines.push(
-      `It stops ${caught} of the ${given} defective images. With them learnt, expect ${percent(rate)} false rejects.`,
+      `It stops ${caught} of the ${given} defective images. It has learnt them, so new ones are caught less often.`,
+      ...classes.map((one) => `  ${one.name}: ${one.caught} of ${one.given}`),
+      ...explainPlaces(proposed),
     );
   }
   return [...lines, ...explainLimits(report.detectionLimits)];

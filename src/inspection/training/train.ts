@@ -1,42 +1,92 @@
 import { findCameraFaults } from '../../imaging/camera-faults.js';
 import type { FrameSet } from '../../imaging/frame.js';
+import { independentCount } from '../calibration/neighbours.js';
 import {
+  ceilingFor,
   DEFAULT_RATE,
+  expectedRateAt,
   framesToSettle,
-  independentCount,
   lowThresholdFor,
-  rateAtScore,
   thresholdFor,
 } from '../calibration/threshold.js';
 import { DEFAULT_METHOD, DETECTORS } from '../detectors/table.js';
-import { baselineOf, learnFrameLimits } from '../frame-checks/learn-limits.js';
+import { baselineOf, learnFrameLimits, rateOfFailedChecks } from '../frame-checks/learn-limits.js';
 import type { Model } from '../model.js';
 import { measureDetectionLimits } from '../painted/detection-limits.js';
-import { missedKinds } from '../painted/glaring.js';
+import { missedKinds } from '../painted/gross.js';
 import { median } from '../statistics/summary.js';
 import { fitGoodFrames } from './fit.js';
-import { countStopped, goodScores, learnDefects, scoreLayers } from './known-defects.js';
+import { countStopped, lacksPlaces, placeDefects } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
-import { foldsOf, learnSafeguards } from './safeguards.js';
 import { Screening } from './screening.js';
 import type { TrainingReport } from './summary.js';
-import type { Progress, TrainingSet } from './training-set.js';
+import { createReporter, type Progress, type TrainingSet } from './training-set.js';
 
 const DIAGNOSED_FRAMES = 8;
+
+type Fitted = Awaited<ReturnType<typeof fitGoodFrames>>;
 
 async function cameraFaultsOf({ frames, all }: TrainingSet): Promise<string[]> {
   const some = await Promise.all(all.slice(0, DIAGNOSED_FRAMES).map((index) => frames.read(index)));
   return findCameraFaults(some).map(({ found, remedy }) => `${found} ${remedy}`);
 }
 
-/** What the scores of the good frames, in the order of their taking, say of a threshold. */
-function describeSample(scores: number[], threshold: number, expectedRate: number) {
-  const independentFrames = independentCount(scores);
+/** The path of the first number in it that is not finite. */
+function findNotFinite(value: unknown, path: string): string | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : path;
+  for (const [key, part] of Object.entries(typeof value === 'object' && value ? value : {})) {
+    const found = findNotFinite(part, `${path}.${key}`);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Adds to a fit the limits on a frame as a whole, and the thresholds. */
+function complete(fit: Fitted, screening: Screening, options: TrainingOptions) {
+  const { method = DEFAULT_METHOD, falseRejectRate = DEFAULT_RATE, minDefectPx = 0, mmPerPx } = options;
+  const { set, scoring, scores, statistics, frameSize, thresholds } = fit;
+  const { places } = set.frames;
+  const sample = {
+    scores,
+    independent: independentCount(set.inRecordedOrder().map((index) => scores[index])),
+  };
+  const calibration = {
+    ...sample,
+    checkRate: rateOfFailedChecks(statistics, set.folds),
+    ceiling: ceilingFor(
+      sample,
+      fit.grossTrials.map(({ score }) => score),
+    ),
+  };
+  const aimed = thresholdFor(falseRejectRate, calibration);
+  const threshold = thresholds?.high ?? aimed.threshold;
+  const baseline = { ...baselineOf(statistics), score: median(scores) };
+  const model: Model = {
+    method,
+    frameSize,
+    ...scoring,
+    calibration,
+    frameLimits: {
+      ...learnFrameLimits(statistics, set.folds),
+      ...screening.formLimits(places, frameSize !== null),
+    },
+    baseline,
+    threshold,
+    lowThreshold: thresholds?.low ?? lowThresholdFor(threshold, baseline.score),
+    gapPx: DETECTORS[method].gapPx,
+    minDefectPx,
+    mmPerPx,
+    ...screening.depth(places),
+  };
+  const notFinite = findNotFinite(model, 'recipe');
+  if (notFinite)
+    throw new Error(
+      `Nothing can be learnt from these images: they give ${notFinite} no finite value. Check the area and the light.`,
+    );
   return {
-    independentFrames,
-    rejectedFraction: scores.filter((score) => score > threshold).length / scores.length,
-    supportedRate: 1 / (independentFrames + 1),
-    ...framesToSettle(expectedRate, scores.length, independentFrames),
+    model,
+    calibration,
+    expectedRate: thresholds ? expectedRateAt(threshold, calibration) : aimed.expectedRate,
   };
 }
 
@@ -45,79 +95,45 @@ export async function train(
   frames: FrameSet,
   options: TrainingOptions = {},
   onProgress?: Progress,
-): Promise<{ model: Model; report: TrainingReport }> {
-  const {
-    method = DEFAULT_METHOD,
-    falseRejectRate = DEFAULT_RATE,
-    minDefectPx = 0,
-    mmPerPx,
-    defects,
-  } = options;
-  if (defects && method !== DEFAULT_METHOD)
+): Promise<{ model: Model; report: TrainingReport; evidence: unknown }> {
+  const { method = DEFAULT_METHOD, falseRejectRate = DEFAULT_RATE, defects: given } = options;
+  if (given && !DETECTORS[method].learnsDefects)
     throw new Error(`Only the method ${DEFAULT_METHOD} learns from defective images.`);
-  const screening = await Screening.of(frames, onProgress);
-  const { set, places, frameSize, base, design, statistics, fitted } = await fitGoodFrames(
-    frames,
-    screening,
-    options,
-    onProgress,
-  );
-
-  const scores = [...fitted.scores.values()];
-  const baseline = { ...baselineOf(statistics), score: median(scores) };
-  const unset: Model = {
-    method,
-    frameSize,
-    ...fitted.measurement,
-    layers: fitted.layers,
-    softMaxOffset: design.softMaxOffset,
-    frameLimits: learnFrameLimits(statistics, set.folds),
-    baseline,
-    threshold: Infinity,
-    lowThreshold: Infinity,
-    gapPx: DETECTORS[method].gapPx,
-    minDefectPx,
-    mmPerPx,
-    ...screening.depth(places),
+  const reporter = createReporter(onProgress, options.signal);
+  const screening = await Screening.of(frames, reporter);
+  if (given) await screening.checkSizes(given);
+  const learn = async (defects: typeof given, isDraft: boolean) => {
+    const fit = await fitGoodFrames(frames, screening, { ...options, defects, isDraft }, reporter);
+    return { fit, ...complete(fit, screening, options) };
   };
-  const fixed = design.thresholds;
-  // Painted defects must be stopped by their score, so the limits on a frame's form come after them.
-  const { trials, layers, calibration } = await learnSafeguards(set, unset, fitted, !fixed);
-  const frameLimits = { ...unset.frameLimits, ...screening.formLimits(places, frameSize !== null) };
-  const aimed = thresholdFor(falseRejectRate, calibration);
-  const threshold = fixed?.high ?? aimed.threshold;
-  const lowThreshold = fixed?.low ?? lowThresholdFor(threshold, baseline.score);
-  const taught = { ...unset, frameLimits, layers, calibration, threshold, lowThreshold };
-  const model = defects ? learnDefects(taught, await scoreLayers(taught, defects)) : taught;
+  const { defects, proposed } =
+    given && lacksPlaces(given)
+      ? await placeDefects((await learn(given, true)).model, given)
+      : { defects: given, proposed: [] };
+  const { fit, model, calibration, expectedRate } = await learn(defects, false);
 
-  const scored = [...fitted.scores]
-    .sort(([a], [b]) => places[a] - places[b])
-    .map(([index, score]) => ({ name: set.frames.names[index], score }));
+  const { set, scores, thresholds } = fit;
+  const { independent } = calibration;
   const suspects = screening.leftOut;
+  const folds = fit.folds.map(({ held, scoring }) => ({ held, model: { ...model, ...scoring } }));
   const report = {
     frames: frames.names.length,
-    copies: frames.names.length - suspects.length - scored.length,
+    copies: frames.names.length - suspects.length - scores.length,
     suspects,
-    deadPixels: base.correction.sensor?.deadPixels.length ?? 0,
-    foundEdge: base.area.background !== undefined,
+    deadPixels: model.correction.sensor?.deadPixels.length ?? 0,
+    foundEdge: model.area.background !== undefined,
     cameraFaults: await cameraFaultsOf(set),
-    scored,
-    ...describeSample(
-      scored.map(({ score }) => score),
-      threshold,
-      aimed.expectedRate,
-    ),
-    falseRejectRate: fixed ? null : falseRejectRate,
-    expectedRate: fixed ? rateAtScore(threshold, scores) : aimed.expectedRate,
-    knownDefects: defects
-      ? {
-          given: defects.names.length,
-          caught: await countStopped(model, defects),
-          expectedRate: Math.max(aimed.expectedRate, rateAtScore(threshold, goodScores(model))),
-        }
-      : null,
-    missedGlaring: missedKinds(trials, layers, threshold),
-    detectionLimits: options.findLimits ? await measureDetectionLimits(set, foldsOf(model, fitted)) : [],
+    scored: set.inRecordedOrder().map((index) => ({ name: set.frames.names[index], score: scores[index] })),
+    independentFrames: independent,
+    rejectedFraction: scores.filter((score) => score > model.threshold).length / scores.length,
+    supportedRate: 1 / (independent + 1),
+    ...framesToSettle(expectedRate, scores.length, independent),
+    falseRejectRate: thresholds ? null : falseRejectRate,
+    expectedRate,
+    checkRate: calibration.checkRate,
+    knownDefects: defects ? { ...(await countStopped(model, defects)), proposed } : null,
+    missedGross: missedKinds(fit.grossTrials, model.threshold),
+    detectionLimits: options.findLimits ? await measureDetectionLimits(set.frames, folds, reporter) : [],
   };
-  return { model, report: fixed ? { ...report, moreFrames: 0 } : report };
+  return { model, report: thresholds ? { ...report, moreFrames: 0 } : report, evidence: fit.evidence };
 }

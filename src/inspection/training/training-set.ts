@@ -1,6 +1,8 @@
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import type { Frame, FrameSet } from '../../imaging/frame.js';
 import { isInspected } from '../../imaging/grid.js';
 import { readAhead } from '../../platform/read-ahead.js';
+import { framesPerIndependent } from '../calibration/neighbours.js';
 import { BLOCK_PX } from '../extractor.js';
 import type { Measurement } from '../model.js';
 import type { Channel } from '../plan.js';
@@ -8,27 +10,65 @@ import { Scanner, type Scan } from '../scanner.js';
 import { FeatureSample } from './feature-sample.js';
 
 export const FOLDS = 5;
+/** A run of neighbours is this many times as long as they overlap, so that few of them touch another run. */
+const RUN_SPANS = 4;
 
 export type Progress = (stage: string, done: number, total: number) => void;
+
+/** Shows progress, lets other work run, and throws if the training has been cancelled. */
+export type Reporter = (...progress: Parameters<Progress>) => Promise<void>;
+
+export function createReporter(onProgress?: Progress, signal?: AbortSignal): Reporter {
+  return async (...progress) => {
+    onProgress?.(...progress);
+    await yieldToEvents();
+    signal?.throwIfAborted();
+  };
+}
 
 /** The good frames, and passes over them. */
 export class TrainingSet {
   readonly all: number[];
   /** For each frame, the number of its class. */
   readonly classes: number[];
-  /** For each frame, its fold. Each class is spread evenly over the folds. */
-  readonly folds: number[] = [];
+  /** For each frame, its fold. */
+  folds: number[];
+  /** This many frames that follow each other in the recording show about the same material. */
+  #span = 1;
 
+  /** `places` has each frame's place in the recording. */
   constructor(
-    readonly frames: FrameSet,
-    readonly onProgress?: Progress,
+    readonly frames: FrameSet & { places: number[] },
+    readonly report: Reporter = createReporter(),
   ) {
     this.all = [...frames.names.keys()];
     const names = [...new Set(frames.classes)];
     this.classes = this.all.map((index) => (frames.classes ? names.indexOf(frames.classes[index]) : 0));
+    this.folds = this.split(FOLDS);
+  }
+
+  inRecordedOrder(indices = this.all): number[] {
+    return indices.toSorted((a, b) => this.frames.places[a] - this.frames.places[b]);
+  }
+
+  /** From several measures of each frame, sees whether neighbours overlap. Splits then keep them on one side. */
+  keepNeighboursTogether(measures: number[][]): void {
+    this.#span = framesPerIndependent(this.inRecordedOrder().map((index) => measures[index]));
+    this.folds = this.split(FOLDS);
+  }
+
+  /** For each frame, one of so many parts. Each class is spread evenly over them. */
+  split(parts: number): number[] {
+    const partOf: number[] = [];
     for (const members of this.byClass(this.all)) {
-      members.forEach((index, rank) => (this.folds[index] = Math.floor((rank * FOLDS) / members.length)));
+      const overlap = this.#span > 1;
+      // Several runs to a part, where there are enough frames, so that each part has some of all the material.
+      const rounds = overlap ? Math.max(Math.floor(members.length / (parts * RUN_SPANS * this.#span)), 1) : 1;
+      (overlap ? this.inRecordedOrder(members) : members).forEach(
+        (index, rank) => (partOf[index] = Math.floor((rank * parts * rounds) / members.length) % parts),
+      );
     }
+    return partOf;
   }
 
   byClass(indices: number[]): number[][] {
@@ -36,9 +76,10 @@ export class TrainingSet {
   }
 
   async read(stage: string, indices: number[], visit: (frame: Frame, index: number) => void): Promise<void> {
+    let done = 0;
     for await (const [index, frame] of readAhead(indices, (at) => this.frames.read(at))) {
       visit(frame, index);
-      this.onProgress?.(stage, index + 1, this.all.length);
+      await this.report(stage, ++done, indices.length);
     }
   }
 

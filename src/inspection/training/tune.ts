@@ -1,14 +1,17 @@
 /* Another threshold for a recipe, without teaching it again. */
 import type { FrameSet } from '../../imaging/frame.js';
+import type { DefectSet } from '../../imaging/labels.js';
 import {
   ceilingFor,
   DEFAULT_RATE,
+  expectedRateAt,
   lowThresholdFor,
-  rateAtScore,
   thresholdFor,
 } from '../calibration/threshold.js';
 import type { Model } from '../model.js';
-import { countStopped, goodScores, learnDefects, scoreLayers, scoreOf } from './known-defects.js';
+import { areStopped, inspectEach, type ProposedPlace } from './known-defects.js';
+import { learnDefects } from './revise.js';
+import { createReporter, type Progress } from './training-set.js';
 
 const COMPARED_RATES = [0.05, 0.02, 0.01, 0.005, 0.001];
 /** Where good and defective images overlap, a missed fraction of the defects costs this many of the good ones. */
@@ -21,7 +24,7 @@ export interface TuningOptions {
   falseRejectRate?: number;
   threshold?: number;
   good?: FrameSet;
-  defects?: FrameSet;
+  defects?: DefectSet;
 }
 
 /** What one threshold does. */
@@ -34,7 +37,7 @@ export interface Choice {
   goodRejected: number;
   defectsCaught: number;
   /** The threshold is above the recipe's ceiling. */
-  passesGlaring: boolean;
+  passesGross: boolean;
 }
 
 const countAbove = (scores: number[], threshold: number) =>
@@ -66,36 +69,45 @@ export function withThreshold(model: Model, threshold: number): Model {
 export async function tune(
   original: Model,
   options: TuningOptions,
-): Promise<{ model: Model; chosen: Choice; others: Choice[] }> {
-  const goodLayers = options.good ? await scoreLayers(original, options.good) : [];
-  const badLayers = options.defects ? await scoreLayers(original, options.defects) : [];
-  const keener = badLayers.length > 0 ? learnDefects(original, badLayers) : original;
-  const good = goodLayers.map((layers) => scoreOf(layers, keener));
-  const bad = badLayers.map((layers) => scoreOf(layers, keener));
-  const scores = [...goodScores(keener), ...good.filter(Number.isFinite)];
-  const ceiling = original.calibration?.ceiling ?? Infinity;
-  const hasScores = scores.length >= MIN_GOOD_FRAMES;
+  onProgress?: Progress,
+): Promise<{ model: Model; chosen: Choice; others: Choice[]; proposed: ProposedPlace[] }> {
+  const { model, proposed } = options.defects
+    ? await learnDefects(original, options.defects, createReporter(onProgress))
+    : { model: original, proposed: [] };
+  const scoresOf = async (frames?: FrameSet) =>
+    frames
+      ? inspectEach(model, frames, (inspection, { inspector }) => inspector.comparableScore(inspection))
+      : [];
+  const [good, bad] = [await scoresOf(options.good), await scoresOf(options.defects)];
+  const { scores = [], independent = 0, checkRate = 0, ceiling = Infinity } = model.calibration ?? {};
+  const scored = good.filter(Number.isFinite);
+  const sample = {
+    scores: [...scores, ...scored],
+    independent: independent + scored.length,
+    checkRate: (checkRate * scores.length + good.length - scored.length) / (scores.length + good.length),
+  };
+  const hasScores = sample.scores.length >= MIN_GOOD_FRAMES;
 
-  const modelAt = (threshold: number) => withThreshold(keener, threshold);
+  const modelAt = (threshold: number) => withThreshold(model, threshold);
   // With a minimum defect size, a score over the threshold may still pass.
   const stopped = async (frames: FrameSet | undefined, frameScores: number[], threshold: number) =>
-    frames && keener.minDefectPx > 0
-      ? countStopped(modelAt(threshold), frames)
+    frames && model.minDefectPx > 0
+      ? (await areStopped(modelAt(threshold), frames)).filter(Boolean).length
       : countAbove(frameScores, threshold);
   const choice = async (label: string, threshold: number): Promise<Choice> => ({
     label,
     threshold,
-    expectedRate: hasScores ? rateAtScore(threshold, scores) : null,
+    expectedRate: hasScores ? expectedRateAt(threshold, sample) : null,
     goodRejected: await stopped(options.good, good, threshold),
     defectsCaught: await stopped(options.defects, bad, threshold),
-    passesGlaring: threshold > ceiling,
+    passesGross: threshold > ceiling,
   });
   const atRate = (rate: number) => {
     if (!hasScores)
       throw new Error(
         `This recipe holds no scores of good images. Give at least ${MIN_GOOD_FRAMES} good images, or teach it again.`,
       );
-    return thresholdFor(rate, { scores, ceiling: Math.min(ceiling, ceilingFor(scores, [])) }).threshold;
+    return thresholdFor(rate, { ...sample, ceiling: Math.min(ceiling, ceilingFor(sample, [])) }).threshold;
   };
   const choose = () => {
     if (options.falseRejectRate !== undefined) return atRate(options.falseRejectRate);
@@ -106,5 +118,5 @@ export async function tune(
   const others = [await choice('before', original.threshold)];
   for (const rate of hasScores ? COMPARED_RATES : [])
     others.push(await choice(`aim ${100 * rate}%`, atRate(rate)));
-  return { model: modelAt(threshold), chosen: await choice('new', threshold), others };
+  return { model: modelAt(threshold), chosen: await choice('new', threshold), others, proposed };
 }

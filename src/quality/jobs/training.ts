@@ -6,7 +6,7 @@ import type { Box } from '../../imaging/frame.js';
 import type { Model } from '../../inspection/model.js';
 import type { TrainingOptions } from '../../inspection/training/options.js';
 import { averageReference } from '../../inspection/training/sensor.js';
-import { explainWarnings } from '../../inspection/training/summary.js';
+import { judgeTraining } from '../../inspection/training/summary.js';
 import { train } from '../../inspection/training/train.js';
 import type { Progress } from '../../inspection/training/training-set.js';
 import type { FrameKind, Taught } from '../types.js';
@@ -68,6 +68,8 @@ export async function learnMaterial(
     suspicion: reason,
     ratio: null,
   }));
+  const scored = report.scored.map((one) => ({ ...one, name: basename(one.name) }));
+  const { isFit, answer, warnings } = judgeTraining({ ...report, scored }, model.method);
   return {
     model,
     taught: {
@@ -77,10 +79,9 @@ export async function learnMaterial(
       supported_rate: report.supportedRate,
       more_frames: report.moreFrames,
       settled_rate: report.settledRate,
-      warnings: explainWarnings(
-        { ...report, scored: report.scored.map((one) => ({ ...one, name: basename(one.name) })) },
-        model.method,
-      ),
+      fit_to_use: isFit,
+      answer: answer.join(' '),
+      warnings,
       unusual: [...suspects, ...highest],
       filters: filtersOf(model),
     },

@@ -1,7 +1,6 @@
 import { Inspector } from '../../inspection/inspector.js';
 import { canLearnDefects } from '../../inspection/training/known-defects.js';
-import { acceptFrame } from '../../inspection/training/revise.js';
-import { tune } from '../../inspection/training/tune.js';
+import { acceptFrames, learnDefects } from '../../inspection/training/revise.js';
 import type { Recipe } from '../../recipes/recipe.js';
 import type { ReviewedPart, Trial } from '../types.js';
 import type { Archive } from './archive.js';
@@ -42,15 +41,15 @@ export async function learnTrueDefects({ marks }: Archive, recipe: Named) {
     names: parts.map(({ part_id }) => part_id),
     read: (index: number) => marks.frame(parts[index]),
   };
-  return { model: (await tune(recipe.model, { defects })).model, count: parts.length };
+  const { model, proposed } = await learnDefects(recipe.model, defects);
+  return { model, count: proposed.filter(({ box }) => box).length };
 }
 
 export async function learnFalseRejects({ marks }: Archive, active: Named) {
   const parts = await unlearnt(marks, active);
   if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
-  let { model } = active;
-  for (const part of parts) model = acceptFrame(model, await marks.frame(part));
-  return { model, count: parts.length };
+  const frames = await Promise.all(parts.map((part) => marks.frame(part)));
+  return { model: await acceptFrames(active.model, frames), count: parts.length };
 }
 
 /** Known defects first, so that they lead the list of changes. */

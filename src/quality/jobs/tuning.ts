@@ -1,15 +1,10 @@
 /* What the tuning page shows. */
 import { openImageFolder } from '../../imaging/files/folder.js';
 import type { Frame, FrameSet } from '../../imaging/frame.js';
-import { rateAtScore } from '../../inspection/calibration/threshold.js';
+import { expectedRateAt } from '../../inspection/calibration/threshold.js';
 import { Inspector } from '../../inspection/inspector.js';
 import type { Model } from '../../inspection/model.js';
-import {
-  canLearnDefects,
-  goodScores,
-  layerScoresOf,
-  scoreOf,
-} from '../../inspection/training/known-defects.js';
+import { canLearnDefects } from '../../inspection/training/known-defects.js';
 import { withThreshold } from '../../inspection/training/tune.js';
 import { pictureLimits } from '../limit-pictures.js';
 import type { PicturedLimit, Tuning } from '../types.js';
@@ -31,25 +26,23 @@ export async function describeTuning({ marks }: Archive, { model, name }: Tuned)
   const marked: Tuning['marked'] = [];
   const mine = marks.all.filter(({ recipe }) => recipe === (name ?? recipe));
   for await (const [{ boot_id, seq, part_id, mark }, frame] of marks.withFrames(mine)) {
-    const { reason, verdict } = inspector.inspect(frame);
-    const layers = layerScoresOf(inspector, model, reason);
-    const score = scoreOf(layers, model);
+    const inspection = inspector.inspect(frame);
+    const score = inspector.comparableScore(inspection);
     // Without a name, only its texture tells that a picture is of this material.
-    if (verdict !== 'error' && (name ?? layers.scores))
+    if (inspection.verdict !== 'error' && (name ?? inspection.reason !== 'wrong_material'))
       marked.push({ boot_id, seq, part_id, kind: mark.kind, score: Number.isFinite(score) ? score : null });
   }
   inspector.close();
-  const good = goodScores(model);
   const { threshold, baseline, calibration } = model;
+  const good = calibration?.scores ?? [];
   const range = { min: Math.min(baseline.score, threshold) / 2, max: 4 * threshold };
-  const rateAt = (index: number) =>
-    rateAtScore(range.min * (range.max / range.min) ** (index / (CURVE_POINTS - 1)), good);
+  const thresholdAt = (index: number) => range.min * (range.max / range.min) ** (index / (CURVE_POINTS - 1));
   return {
     ...{ threshold, range, good, marked },
     ceiling: calibration?.ceiling ?? null,
     rates:
-      good.length >= MIN_CURVE_SCORES
-        ? Array.from({ length: CURVE_POINTS }, (_, index) => rateAt(index))
+      calibration && good.length >= MIN_CURVE_SCORES
+        ? Array.from({ length: CURVE_POINTS }, (_, index) => expectedRateAt(thresholdAt(index), calibration))
         : [],
     can_learn_defects: canLearnDefects(model),
   };

@@ -7,6 +7,7 @@ import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../../support/cli.js';
 import { mapPixels, surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { QUICK } from '../../support/training.js';
 
 const LABEL = '<b id="x">&{{method}} é';
 const SPOT = { x: 150, y: 100, radiusPx: 9 };
@@ -23,10 +24,10 @@ await writeFrames(join(root, 'test', LABEL), 2, (seed) => {
 await writeFrames(join(root, 'ground_truth', LABEL), 2, () =>
   mapPixels(surface(0), (_, x, y) => Number(Math.hypot(x - SPOT.x, y - SPOT.y) <= SPOT.radiusPx)),
 );
-assert.equal((await flawline('train', 'train/good', '-o', 'linen.recipe')).code, 0);
+assert.equal((await flawline('train', 'train/good', '-o', 'linen.recipe', ...QUICK)).code, 0);
 
 test('eval scores as inspect does, whether it trains or is given the recipe', async () => {
-  const trained = await flawline('eval', '.', '--json');
+  const trained = await flawline('eval', '.', '--json', ...QUICK);
   renameSync(join(root, 'train'), join(root, 'elsewhere'));
   assert.deepEqual(await flawline('eval', '.', '--json', '--recipe', 'linen.recipe'), trained);
   const result = JSON.parse(trained.stdout);

@@ -9,6 +9,7 @@ import { jsonLines, listAudit, runCli, startCli } from '../../support/cli.js';
 import { surface } from '../../support/frames.js';
 import { asRgb, bmpFile, deepened, GREY_PALETTE, pnmFile, sharpOf } from '../../support/image-files.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { QUICK } from '../../support/training.js';
 
 const cwd = scratchFolder();
 const flawline = (...args) => runCli(args, { cwd });
@@ -30,8 +31,8 @@ save('12/train/good/cut.png', 'no picture');
 save('12/test/good/1.png', await png(deepened(good, 12)));
 save('12/test/spot/1.png', await png(deepened(bad, 12)));
 const [, taught] = await Promise.all([
-  flawline('train', '8', '-o', '8.recipe'),
-  flawline('train', '12/train/good', '-o', '12.recipe', '--json'),
+  flawline('train', '8', '-o', '8.recipe', ...QUICK),
+  flawline('train', '12/train/good', '-o', '12.recipe', ...QUICK, '--json'),
 ]);
 
 const SAME_SAMPLES = {
@@ -73,7 +74,7 @@ test('a picture gets the same verdict and score in every lossless form', async (
 
 test('with a 16-bit recipe, a picture that may be dark is not brightened unasked', async () => {
   for (let seed = 0; seed < 20; seed++) save(`16/${seed}.pgm`, pnmFile(deepened(surface(seed), 16)));
-  await flawline('train', '16', '-o', '16.recipe');
+  await flawline('train', '16', '-o', '16.recipe', ...QUICK);
   assert.equal((await inspect('16.recipe', '--bits', '12', '12/test/good'))[0].verdict, 'pass');
   const { code, stdout, stderr } = await flawline('inspect', '--recipe', '16.recipe', '12/test/good');
   assert.equal(code, 2);
@@ -85,7 +86,9 @@ test('train leaves an unreadable file out, and keeps the depth of the rest in th
   const { bits, images, problems } = JSON.parse(taught.stdout);
   assert.deepEqual([taught.code, bits, images, problems.length], [0, 12, 20, 1]);
   assert.match(taught.stderr, /cut\.png.*left out.*\n.*low 12 of their 16 bits/);
-  const { escapes, false_rejects, ...rest } = JSON.parse((await flawline('eval', '12', '--json')).stdout);
+  const { escapes, false_rejects, ...rest } = JSON.parse(
+    (await flawline('eval', '12', '--json', ...QUICK)).stdout,
+  );
   assert.deepEqual([escapes.count, false_rejects.count, rest.problems.length], [0, 0, 1]);
 });
 

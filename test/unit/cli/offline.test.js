@@ -7,6 +7,7 @@ import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../../support/cli.js';
 import { greyFrame, overlaps, surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { QUICK } from '../../support/training.js';
 
 const root = scratchFolder();
 const flawline = (...args) => runCli(args, { cwd: root });
@@ -19,7 +20,7 @@ function spotted(seed) {
 await writeFrames(join(root, 'train/good'), 30, surface);
 await writeFrames(join(root, 'test/good'), 3, (seed) => surface(100 + seed));
 await writeFrames(join(root, 'test/spot'), 3, spotted);
-assert.equal((await flawline('train', 'train/good', '-o', 'linen.recipe')).code, 0);
+assert.equal((await flawline('train', 'train/good', '-o', 'linen.recipe', ...QUICK)).code, 0);
 const inspect = (...args) => flawline('inspect', '--recipe', 'linen.recipe', ...args);
 
 test('inspect exits 0 for good images, and 1 with the place of a defect', async () => {
@@ -74,7 +75,7 @@ test('training that cannot work gives one message and leaves the old recipe alon
     nowhere: /nowhere/,
   };
   for (const [folder, message] of Object.entries(cases)) {
-    const { code, stderr } = await flawline('train', folder, '-o', 'linen.recipe');
+    const { code, stderr } = await flawline('train', folder, '-o', 'linen.recipe', ...QUICK);
     assert.deepEqual([code, stderr.trim().split('\n').length], [2, 1], stderr);
     assert.match(stderr, message);
   }
@@ -95,7 +96,9 @@ test('a bad option exits 2, which no one can take for a verdict', async () => {
 });
 
 test('eval and bench print their figures as JSON', async () => {
-  const { image_auroc, escapes, false_rejects } = JSON.parse((await flawline('eval', '.', '--json')).stdout);
+  const { image_auroc, escapes, false_rejects } = JSON.parse(
+    (await flawline('eval', '.', '--json', ...QUICK)).stdout,
+  );
   assert.deepEqual(
     [image_auroc, escapes.count, escapes.total, false_rejects.count, false_rejects.total],
     [1, 0, 3, 0, 3],
@@ -115,7 +118,7 @@ test('eval and bench print their figures as JSON', async () => {
 });
 
 test('train turns alarms an hour into a rate, and says how far the sample supports it', async () => {
-  const args = ['train', 'train/good', '-o', 'web.recipe', '--false-alarms-per-hour', '1080'];
+  const args = ['train', 'train/good', '-o', 'web.recipe', '--false-alarms-per-hour', '1080', ...QUICK];
   const { stdout } = await flawline(...args, '--fps', '30');
   assert.match(
     stdout,

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { runCli } from '../../support/cli.js';
 import { surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { QUICK } from '../../support/training.js';
 
 test('train records from the configured camera, and never into a folder that holds something', async () => {
   const cwd = scratchFolder();
@@ -13,7 +14,7 @@ test('train records from the configured camera, and never into a folder that hol
     'station: line1\nsource: { type: folder, path: camera, loop: true }\n',
   );
   const record = () =>
-    runCli(['train', '--config', 'line1.yaml', '--frames', '12', '-o', 'a.recipe'], { cwd });
+    runCli(['train', '--config', 'line1.yaml', '--frames', '12', '-o', 'a.recipe', ...QUICK], { cwd });
   assert.match((await record()).stderr, /Cannot record: .*camera/);
   assert.ok(!existsSync(join(cwd, 'a.recipe')));
 

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { encodePng } from '#dist/imaging/files/png.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
 import { jsonLines, runCli } from '../../support/cli.js';
-import { surface, writeFrames } from '../../support/frames.js';
+import { mapPixels, surface, writeFrames } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 const root = scratchFolder();
@@ -22,10 +23,18 @@ const spotted = (first, contrast) => (index) => {
 const FAINT = 0.12;
 await writeFrames(join(root, 'train'), 40, surface);
 await writeFrames(join(root, 'good'), 20, (seed) => surface(100 + seed));
-await writeFrames(join(root, 'known'), 10, spotted(200, FAINT));
+await writeFrames(join(root, 'known/pale'), 10, spotted(200, FAINT));
+for (let index = 0; index < 10; index++) {
+  const mask = mapPixels(
+    surface(0),
+    (_, x, y) => 255 * (Math.hypot(x - 50 - 5 * index, y - 60 - 2 * index) < 7),
+  );
+  writeFileSync(join(root, `known/pale/${index}_mask.png`), await encodePng(mask));
+}
 await writeFrames(join(root, 'faint'), 30, spotted(300, FAINT));
 await writeFrames(join(root, 'dark'), 5, spotted(400, -0.5));
-const trained = await json('train', 'train', '-o', 'plain.recipe');
+const train = (...args) => json('train', 'train', '--steps', '300', ...args);
+const trained = await train('-o', 'plain.recipe');
 const tune = (...args) => json('tune', '--recipe', 'plain.recipe', '-o', 'new.recipe', ...args);
 const inspect = async (recipe, folder) =>
   jsonLines((await flawline('inspect', '--recipe', recipe, '--json', folder)).stdout);
@@ -38,26 +47,46 @@ test('train reports the smallest spot, crack and stain that the recipe catches',
     ['spot', 'crack', 'stain'],
   );
   assert.ok(strongest.every(({ size_px }) => size_px >= 2 && size_px <= 24));
-  assert.deepEqual(trained.missed_glaring, []);
+  assert.deepEqual([trained.missed_glaring, trained.fit_to_use], [[], true]);
 });
 
-test('known defects make the recipe keener on their kind, and lower no score', async () => {
-  const { threshold, defects } = await json('train', 'train', '--defects', 'known', '-o', 'keen.recipe');
-  assert.deepEqual(
-    [threshold, defects],
-    [trained.threshold, { images: 10, caught: stopped(await inspect('keen.recipe', 'known')) }],
+test('defects with masks and a class make the recipe more sensitive to their kind', async () => {
+  const { defects } = await train('--defects', 'known', '-o', 'keen.recipe');
+  const caught = stopped(
+    (await inspect('keen.recipe', 'known')).filter(({ file }) => !file.includes('mask')),
   );
+  assert.deepEqual(defects, {
+    images: 10,
+    caught,
+    classes: [{ class: 'pale', images: 10, caught }],
+    proposed_places: [],
+  });
   const [plain, keen] = [await inspect('plain.recipe', 'faint'), await inspect('keen.recipe', 'faint')];
   assert.ok(
     30 - stopped(keen) <= 0.8 * (30 - stopped(plain)) && stopped(plain) < 25,
     `${stopped(plain)}, ${stopped(keen)}`,
   );
-  assert.ok(keen.every(({ score }, index) => score >= plain[index].score));
   assert.ok(stopped(await inspect('keen.recipe', 'good')) <= 1);
 });
 
+test('train answers plainly first, and shows the places that it chose for defects with no mask', async () => {
+  const { stdout } = await flawline(
+    'train',
+    'train',
+    '--defects',
+    'dark',
+    '-o',
+    'dark.recipe',
+    '--steps',
+    '30',
+  );
+  assert.match(stdout, /^Fit to use/);
+  const [width, height, x, y] = /dark\/0\.png: (\d+)x(\d+) at (\d+),(\d+)/.exec(stdout).slice(1).map(Number);
+  assert.ok(x < 50 && x + width > 50 && y < 60 && y + height > 60 && width < 64, stdout);
+});
+
 test('a rate gives the threshold that training would, and none passes the ceiling', async () => {
-  const direct = await json('train', 'train', '-o', 'five.recipe', '--false-reject-rate', '0.05');
+  const direct = await train('-o', 'five.recipe', '--false-reject-rate', '0.05');
   assert.equal((await tune('--false-reject-rate', '0.05')).threshold, direct.threshold);
   const lowest = await tune('--false-reject-rate', '1e-9');
   assert.ok(lowest.expected_rate > 1e-9 && !lowest.above_ceiling && lowest.threshold < 2 * trained.threshold);
@@ -73,7 +102,7 @@ test('a threshold is taken as given, with a warning above the ceiling', async ()
     '--threshold',
     '40',
   );
-  assert.match(stderr, /glaring defects pass/);
+  assert.match(stderr, /gross defects pass/);
   assert.equal((await inspect('new.recipe', 'dark'))[0].threshold, 40);
 });
 

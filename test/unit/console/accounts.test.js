@@ -75,10 +75,9 @@ test('accounts', async (t) => {
       const { id } = await engineer('propose', lower);
       const switching = await operator('propose', { kind: 'stored', name: 'weave' });
       const forbidden = [
-        ...['start', 'cancel', 'area', 'record', 'stop', 'discard', 'drop', 'train'].map((name) => [
-          `teaching/${name}`,
-          signed,
-        ]),
+        ...['start', 'cancel', 'area', 'record', 'stop', 'stop-learning', 'discard', 'drop', 'train'].map(
+          (name) => [`teaching/${name}`, signed],
+        ),
         ...[
           lower,
           ...['learn', 'defects', 'back'].map((kind) => ({ kind })),

@@ -99,6 +99,11 @@ test('the console guards known defects and recipes', async (t) => {
     await post('teaching/record', { kind: 'good', count: 1 });
     await waitFor('the frame', async () => (await get('live')).teaching.frames.good === 1);
     await writeFrames(join(folder, 'data/teaching/good'), 12, surface);
+    await post('teaching/train', { rate: 0.01, methodOptions: { steps: '100000' } });
+    await waitFor('the network', async () => (await get('live')).teaching.training?.total === 100_000);
+    await post('teaching/stop-learning');
+    const { training, problem, frames } = (await get('live')).teaching;
+    assert.deepEqual([training, problem, frames.good], [null, null, 1]);
     const train = (methodOptions) =>
       post('teaching/train', { rate: 0.01, method: 'eigenfilter', methodOptions });
     assert.equal((await train({ windowTail: '0.1' })).status, 400);

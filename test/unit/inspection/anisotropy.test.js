@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { paintCrack } from '#dist/simulator/surfaces.js';
 import { frameSet, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 const granite = (seed) => surface(seed, { material: 'granite' });
 const crack = (angleDeg) => ({ x: 128, y: 96, angleDeg, lengthPx: 110, widthPx: 3, contrast: -0.9 });

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { train } from '#dist/inspection/training/train.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, greyFrame, mapPixels, overlaps, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 const SIZE = { width: 400, height: 304 };
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
 import { frameSet, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 for (const material of MATERIALS) {
   const piece = (seed) => surface(seed, { material });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
-import { seededRandom } from '#dist/simulator/random.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
-import { frameSet, greyFrame, mapPixels, normal, surface } from '../../support/frames.js';
+import { frameSet, greyFrame, mapPixels, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 const learn = (make, options) =>
   train(frameSet(30, make), { method: 'eigenfilter', falseRejectRate: 0.001, ...options });

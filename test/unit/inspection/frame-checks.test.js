@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import sharp from 'sharp';
-import { seededRandom } from '#dist/simulator/random.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
 import { MATERIALS } from '#dist/simulator/surfaces.js';
-import { mapPixels, normal, surface } from '../../support/frames.js';
+import { mapPixels, surface } from '../../support/frames.js';
 import { assertPasses, inspectorOf } from '../../support/inspection.js';
 
 /** The lens blurs; the sensor then adds its noise as ever. */

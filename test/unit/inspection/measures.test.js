@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
+import { train } from '../../support/training.js';
 
 const near = (measured, truth) => Math.abs(measured - truth) <= Math.max(2, 0.1 * truth);
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { acceptFrame } from '#dist/inspection/training/revise.js';
-import { train } from '#dist/inspection/training/train.js';
+import { acceptFrames } from '#dist/inspection/training/revise.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
 import { assertFinds } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 const learn = async (method) => (await train(frameSet(30, surface), { method })).model;
 const CRACK = { x: 120, y: 90, angleDeg: 90, lengthPx: 110, widthPx: 4, contrast: -0.9 };
@@ -20,7 +20,7 @@ for (const method of ['combined', 'eigenfilter', 'anisotropy']) {
   test(`${method} accepts a marked frame, leaves the old model alone, and still finds a crack`, async () => {
     const model = await learn(method);
     const speck = painted(100, paintSpot, { x: 80, y: 70, radiusPx: 5, contrast: 0.6 });
-    const revised = acceptFrame(model, speck);
+    const revised = await acceptFrames(model, [speck]);
     assert.equal(new Inspector(model).inspect(speck).verdict, 'reject');
     assert.equal(new Inspector(revised).inspect(speck).verdict, 'pass');
     assert.equal(revised.threshold, model.threshold);
@@ -31,7 +31,7 @@ for (const method of ['combined', 'eigenfilter', 'anisotropy']) {
 test('blemishes like the marked one score lower elsewhere too, and a line across it is still found', async () => {
   const model = await learn('combined');
   const line = { x: 120, y: 60, angleDeg: 0, lengthPx: 100, widthPx: 1, contrast: -0.6 };
-  const revised = new Inspector(acceptFrame(model, painted(100, paintCrack, line)));
+  const revised = new Inspector(await acceptFrames(model, [painted(100, paintCrack, line)]));
   for (const seed of [101, 102, 103, 104, 105]) {
     const alike = painted(seed, paintCrack, { ...line, y: seed, contrast: -0.45 });
     const [before, after] = [new Inspector(model), revised].map(
@@ -44,14 +44,7 @@ test('blemishes like the marked one score lower elsewhere too, and a line across
 
 test('a dark frame cannot be learnt', async () => {
   const model = await learn('combined');
-  assert.throws(
-    () =>
-      acceptFrame(
-        model,
-        mapPixels(surface(100), (level) => level / 10),
-      ),
-    /finds dark/,
-  );
+  await assert.rejects(acceptFrames(model, [mapPixels(surface(100), (level) => level / 10)]), /finds dark/);
 });
 
 test('a false reject is learnt on frames whose grids are a column short of the score map', async () => {
@@ -59,7 +52,7 @@ test('a false reject is learnt on frames whose grids are a column short of the s
   const { model: taught } = await train(frameSet(20, piece));
   const frame = piece(77);
   paintSpot(frame, { x: 225, y: 100, radiusPx: 7, contrast: 0.6 });
-  const verdicts = [taught, acceptFrame(taught, frame)].map(
+  const verdicts = [taught, await acceptFrames(taught, [frame])].map(
     (one) => new Inspector(one).inspect(frame).verdict,
   );
   assert.deepEqual(verdicts, ['reject', 'pass']);

@@ -3,11 +3,11 @@ import { test } from 'node:test';
 import { findCameraFaults } from '#dist/imaging/camera-faults.js';
 import { atDepth } from '#dist/imaging/depth.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
-import { seededRandom } from '#dist/simulator/random.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
-import { frameSet, greyFrame, mapPixels, normal, surface } from '../../support/frames.js';
+import { frameSet, greyFrame, mapPixels, surface } from '../../support/frames.js';
 import { asRgb, deepened } from '../../support/image-files.js';
+import { train } from '../../support/training.js';
 
 const SIZE = { width: 128, height: 96 };
 const granite = (seed, options) => surface(seed, { material: 'granite', ...SIZE, ...options });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { train } from '#dist/inspection/training/train.js';
 import { createRecipe, parseRecipe, readRecipe, writeRecipe } from '#dist/recipes/recipe.js';
 import { recipePath } from '#dist/recipes/store.js';
 import { frameSet, surface } from '../../support/frames.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { train } from '../../support/training.js';
 
 const { model } = await train(frameSet(10, surface));
 const path = join(scratchFolder(), 'linen.recipe');

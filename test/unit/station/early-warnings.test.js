@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { train } from '#dist/inspection/training/train.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
 import { EarlyWarnings } from '#dist/station/early-warnings.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
+import { train } from '../../support/training.js';
 
 const granite = (seed, options) => surface(seed, { material: 'granite', ...options });
 const { model } = await train(frameSet(60, granite), { falseRejectRate: 0.001 });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { seededRandom } from '#dist/simulator/random.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
 import { MATERIALS } from '#dist/simulator/surfaces.js';
 import { Standstill, standstillFor } from '#dist/station/standstill.js';
-import { greyFrame, normal, surface } from '../../support/frames.js';
+import { greyFrame, surface } from '../../support/frames.js';
 
 const STREAK = { x: 120, y: 0, width: 16, height: 192 };
 const REJECT = { verdict: 'reject', defects: [STREAK] };

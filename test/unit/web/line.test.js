@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { train } from '#dist/inspection/training/train.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
 import { Coverage } from '#dist/web/coverage.js';
 import { Tracker } from '#dist/web/tracker.js';
@@ -18,6 +17,7 @@ import {
   turned,
   VIEW,
 } from '../../support/web.js';
+import { train } from '../../support/training.js';
 
 const model = await learnWeb('paper');
 const GOOD = makeWeb('paper', 6000);

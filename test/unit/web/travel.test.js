@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { seededRandom } from '#dist/simulator/random.js';
+import { normal, seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
 import { filmWeb } from '#dist/simulator/web.js';
 import { Encoder } from '#dist/web/travel/encoder.js';
 import { Odometer } from '#dist/web/travel/odometer.js';
 import { OverlapWatch } from '#dist/web/travel/overlap-watch.js';
-import { greyFrame, normal, surface } from '../../support/frames.js';
+import { greyFrame, surface } from '../../support/frames.js';
 import { makeWeb, shoot, steady, turned, unsteady } from '../../support/web.js';
 
 const VIEW = { width: 320, height: 240 };

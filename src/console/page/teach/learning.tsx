@@ -7,9 +7,16 @@ import { MethodFields } from './method.js';
 function Outcome({ taught, views }: { taught: Taught; views: number | null }) {
   return (
     <>
+      {taught.fit_to_use ? (
+        <p class="notice">
+          <strong>{taught.answer}</strong>
+        </p>
+      ) : (
+        <Problem text={taught.answer} />
+      )}
       <Problem text={taught.warnings.join(' ')} />
       <p class="notice">
-        {taught.expected_rate > taught.rate && 'That aim would let defects pass, so the threshold is lower. '}
+        {taught.expected_rate > taught.rate && 'No safe threshold meets that target on these frames. '}
         {views ? (
           <>
             Expected false alarms: <strong>{rounded(taught.expected_rate * views)} in 1,000 m</strong>, or in{' '}
@@ -66,7 +73,14 @@ export function Learning({ mode, teaching, task }: { mode: Live['mode']; teachin
           </button>
         </div>
       </Form>
-      {training && <Progress label={training.stage} {...training} />}
+      {training && (
+        <>
+          <Progress label={training.stage} {...training} />
+          <div class="row">
+            <button onClick={() => task.run(() => post('teaching/stop-learning'))}>Stop learning</button>
+          </div>
+        </>
+      )}
       {taught && <Outcome taught={taught} views={teaching.views_per_1000_m} />}
     </>
   );

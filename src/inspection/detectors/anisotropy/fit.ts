@@ -1,7 +1,7 @@
 import type { Channel, Density } from '../../plan.js';
 import { resample } from '../../statistics/centres.js';
 import { fitGaussian, logVolume, whiten } from '../../statistics/gaussian.js';
-import type { ChannelLearner } from '../detector.js';
+import type { ChannelLearner } from '../../layers/design.js';
 
 export const WINDOW_PX = 16;
 const ORIENTATIONS = 4;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { fromScore } from '../../fusion.js';
+import { fromScore } from '../../layers/fusion.js';
 import { channelSchema, fourierOperator, projectionSchema } from '../../plan.js';
 import type { Detector } from '../detector.js';
+import { fitSingleLayer, singleLayer } from '../single-layer.js';
 import { fourierLearner, WINDOW_PX } from './fit.js';
 
 const px = z.coerce.number().int().min(1);
@@ -41,16 +42,15 @@ const scale = (mean: number, deviation: number) => ({
 
 /** Conditional texture anisotropy: a crack makes the texture unlikely in one orientation and not in the others. */
 export const anisotropy: Detector<typeof options> = {
+  ...singleLayer,
   options,
   recipeShape: { channels: z.tuple([channel]) },
-  colour: false,
-  gapPx: 0,
   minSidePx: () => 2 * WINDOW_PX,
-  design: ({ stepPx, density, sigmas }) => ({
-    channels: [fourierLearner(stepPx, density === 'parzen')],
-    layers: [{ grid: 0, feature: 0, scale }],
-    thresholds: sigmas && { high: sigmas[0], low: sigmas[1] },
-  }),
+  fit(task) {
+    const { stepPx, density, sigmas } = task.options;
+    const thresholds = sigmas && { high: sigmas[0], low: sigmas[1] };
+    return fitSingleLayer(task, fourierLearner(stepPx, density === 'parzen'), scale, thresholds);
+  },
   profile(score, { layers }) {
     const logRatio = fromScore(score, layers[0]);
     return { log_ratio: logRatio, cta: -Math.expm1(-logRatio) };

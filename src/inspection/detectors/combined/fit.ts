@@ -1,92 +1,88 @@
-import type { Channel, FilterOperator, PathOperator } from '../../plan.js';
-import { findCentres } from '../../statistics/centres.js';
-import { fitGaussian, whiten } from '../../statistics/gaussian.js';
-import { median, quantile } from '../../statistics/summary.js';
-import type { ChannelLearner } from '../detector.js';
+import { layerValues, learnLayers } from '../../layers/scales.js';
+import { Trainer } from '../../layers/trainer.js';
+import type { Layer, Measurement } from '../../model.js';
+import { FAINT_PAINTERS } from '../../painted/faint.js';
+import { GROSS_PAINTERS } from '../../painted/gross.js';
+import { mean } from '../../statistics/summary.js';
+import type { Fit, Suspects, Task } from '../detector.js';
+import { designSources } from './design.js';
+import { learnNetwork, NETWORK_LAYER } from './network.js';
+import { surveyMaterial } from './survey.js';
+import { learnFusion, scoreOf, SOFT_MAX_OFFSET, type Evidence } from './weights.js';
 
-export const CELL_PX = 8;
-/** A band along the border belongs to a rim if it is this much rougher than the frame. */
-const RIM_RATIO = 1.6;
-const RIM_BAND_PX = 4;
+/** A draft has this fraction of the steps. */
+const DRAFT_STEPS = 1 / 3;
 
-function featureOf(all: Float32Array, dimensions: number, feature: number): Float32Array {
-  const values = new Float32Array(all.length / dimensions);
-  for (let i = 0; i < values.length; i++) values[i] = all[i * dimensions + feature];
-  return values;
+/**
+ * The network scores the frames that it learnt from lower, and closer together, than new ones. This gives theirs the
+ * mean and the scatter of the held-out frames' peaks.
+ */
+function asIfUnseen(peaks: number[], held: Set<number>): number[] {
+  const [unseen, seen] = [true, false].map((isHeld) => {
+    const some = peaks.filter((_, frame) => held.has(frame) === isHeld);
+    const centre = mean(some);
+    return {
+      centre,
+      scatter: mean(some.map((peak) => Math.abs(peak - centre))) + NETWORK_LAYER.minSpread / 10,
+    };
+  });
+  const gain = Math.max(unseen.scatter / seen.scatter, 1);
+  return peaks.map((peak, frame) =>
+    held.has(frame) ? peak : Math.max(unseen.centre, seen.centre) + gain * (peak - seen.centre),
+  );
 }
 
-/** The distance of a window's filter energies from the nearest cluster centre of good material. */
-export function energyLearner(
-  { level, windowPx, centres }: Record<'level' | 'windowPx' | 'centres', number>,
-  filters: FilterOperator,
-): ChannelLearner {
-  // The weakest symmetric filter is replaced by the local mean.
-  const operator = {
-    ...filters,
-    symmetric: filters.symmetric.toSpliced(20, 5, ...Array<number>(5).fill(1 / 9)),
-    bias: 1,
+export async function fit(task: Task<{ steps: number; seed: number }>): Promise<Fit | Suspects> {
+  const { set, base, options, defects, isDraft } = task;
+  const survey = await surveyMaterial(set, base);
+  const trainer = new Trainer(task, await designSources(set, base, survey));
+  const suspects = await trainer.findSuspects();
+  if (suspects.size > 0) return suspects;
+
+  const steps = Math.ceil(options.steps * (isDraft ? DRAFT_STEPS : 1));
+  const network = await learnNetwork(set, base, { level: survey.level, steps, seed: options.seed, defects });
+  trainer.add(network.channel, NETWORK_LAYER);
+  const { measurement, folds, peaks } = await trainer.crossValidate();
+  const held = new Set(network.held);
+  const unseen = folds.map((fold) => ({ ...fold, held: fold.held.filter((frame) => held.has(frame)) }));
+  const trials = await trainer.paint(unseen, { ...GROSS_PAINTERS, ...FAINT_PAINTERS });
+
+  const zoned = learnLayers(trainer.layers, peaks);
+  const good = peaks.map((own) => layerValues(own, zoned));
+  const last = zoned.length - 1;
+  asIfUnseen(
+    good.map((own) => own[last]),
+    held,
+  ).forEach((peak, frame) => (good[frame][last] = peak));
+  const evidence: Evidence = {
+    sources: trainer.layers,
+    good,
+    folds: set.folds,
+    painted: trials.map(({ kind, peaks: own }) => ({
+      kind,
+      isGross: kind in GROSS_PAINTERS,
+      peaks: own && layerValues(own, zoned),
+    })),
+    known: (defects ? await trainer.measureDefects(measurement, defects) : []).map((own) =>
+      layerValues(own, zoned),
+    ),
   };
-  const channel: Channel = { operator, level, windowPx, stepPx: CELL_PX >> level, root: true };
+  const { scales, scores } = learnFusion(evidence);
+  const layers = zoned.map((layer, source): Layer => ({ ...layer, ...scales[source] }));
+  const scoring = (measured: Measurement) => ({
+    ...measured,
+    layers,
+    softMaxOffset: SOFT_MAX_OFFSET,
+    memory: network.memory,
+  });
   return {
-    channel,
-    fit({ all, dimensions, byClass, rough }) {
-      const density = fitGaussian(all, dimensions);
-      const count = rough ? 0 : Math.max(centres, byClass.length > 1 ? 8 * byClass.length : 0);
-      if (count > 0) density.centres = findCentres(whiten(all, density), dimensions, Math.min(count, 256));
-      return { ...channel, projection: { kind: 'distance', classes: [[density]] } };
-    },
+    scoring: scoring(measurement),
+    folds: unseen.map((fold) => ({ held: fold.held, scoring: scoring(fold.measurement) })),
+    scores,
+    statistics: trainer.statistics,
+    grossTrials: evidence.painted
+      .filter(({ isGross }) => isGross)
+      .map(({ kind, peaks: own }) => ({ kind, score: own ? scoreOf(own, scales) : Infinity })),
+    evidence,
   };
 }
-
-/** Thin lines, each orientation measured against what good material shows in that orientation. */
-export function ridgeLearner({
-  level,
-  orientations,
-  segments,
-  flankPx,
-}: Record<'level' | 'orientations' | 'segments' | 'flankPx', number>): ChannelLearner {
-  // Each halving averages noise away. At a quarter of the size, 16 bits would be too coarse for smooth material.
-  const operator = { kind: 'ridges', orientations, segments, flankPx, quantised: level < 2 } as const;
-  const stepPx = Math.max(CELL_PX >> level, 4);
-  const channel: Channel = { operator, level, windowPx: stepPx, stepPx };
-  return {
-    channel,
-    // A rim runs in one orientation, and would lower the weight of that one everywhere.
-    insetPx: 24,
-    fit({ all, dimensions }) {
-      const usual = Array.from({ length: dimensions }, (_, feature) =>
-        quantile(featureOf(all, dimensions, feature), 0.99),
-      );
-      // A very regular pattern may have no ridges in some orientation, whose weight must stay finite.
-      const floor = Math.max(...usual) / 20 + 1e-3;
-      return {
-        ...channel,
-        operator: { ...operator, weights: Array.from(usual, (depth) => 1 / Math.max(depth, floor)) },
-      };
-    },
-  };
-}
-
-/** Paths at half size, where a crack's depth stands out most from grain and noise. */
-export function pathLearner(costs: Omit<PathOperator, 'kind' | 'flankPx'>): ChannelLearner {
-  const operator = { kind: 'paths', flankPx: 3, ...costs } as const;
-  const channel: Channel = { operator, level: 1, windowPx: CELL_PX / 2, stepPx: CELL_PX / 2 };
-  return {
-    channel,
-    fit({ all, dimensions }) {
-      const [down, across] = [0, dimensions / 2].map((first) => {
-        const [spreads, ...rims] = Array.from({ length: dimensions / 2 }, (_, i) =>
-          featureOf(all, dimensions, first + i),
-        );
-        // A part's rim is a long line too, and would hide every crack that runs the same way.
-        const rimBands = rims.findLastIndex((ratios) => quantile(ratios, 0.9) > RIM_RATIO) + 1;
-        return { spread: median(spreads), insetPx: rimBands * RIM_BAND_PX };
-      });
-      const learnt = { spreads: [down.spread, across.spread], insetsPx: [down.insetPx, across.insetPx] };
-      return { ...channel, operator: { ...operator, ...learnt } };
-    },
-  };
-}
-
-/** A channel that has nothing to learn. */
-export const fixedLearner = (channel: Channel): ChannelLearner => ({ channel, fit: () => channel });

@@ -6,8 +6,11 @@ import {
   statisticsOperator,
   type Channel,
 } from '../../plan.js';
+import type { Examples } from '../../layers/design.js';
 import { fitGaussian } from '../../statistics/gaussian.js';
-import type { Detector, Examples } from '../detector.js';
+import { learnEigenfilters } from '../../training/eigenfilters.js';
+import type { Detector } from '../detector.js';
+import { fitSingleLayer, singleLayer } from '../single-layer.js';
 import { LAWS_FILTERS } from './laws.js';
 
 /** How many features each set has: the chi-square distribution's degrees of freedom. */
@@ -35,16 +38,16 @@ const operator = z.union([filterOperator, statisticsOperator]);
 
 /** Unser and Ade: local features over a sliding window, one Gaussian, the squared Mahalanobis distance. */
 export const eigenfilter: Detector<typeof options> = {
+  ...singleLayer,
   options,
   recipeShape: { channels: z.tuple([channelSchema.extend({ operator, projection: projectionSchema })]) },
-  colour: false,
-  gapPx: 0,
   minSidePx: ({ windowPx }) => windowPx + 2,
-  async design({ features, windowPx, stepPx = Math.min(4, windowPx), windowTail }, learnFilters) {
+  async fit(task) {
+    const { features, windowPx, stepPx = Math.min(4, windowPx), windowTail } = task.options;
     if (stepPx > windowPx)
       throw new Error(`A step of ${stepPx} would leave gaps between windows of ${windowPx}.`);
     const channel: Channel = { operator: LAWS_FILTERS, level: 0, windowPx, stepPx };
-    if (features === 'eigenfilters') [channel.operator] = await learnFilters([0]);
+    if (features === 'eigenfilters') [channel.operator] = await learnEigenfilters(task.set, task.base, [0]);
     else if (features !== 'laws') channel.operator = { kind: features };
     const fit = ({ all, dimensions }: Examples): Channel => ({
       ...channel,
@@ -53,10 +56,7 @@ export const eigenfilter: Detector<typeof options> = {
     // Loaded here, so that reading a recipe does not load jstat.
     const { chiSquareThreshold } = await import('./chi-square.js');
     const threshold = windowTail && chiSquareThreshold(windowTail, FEATURE_COUNTS[features]);
-    return {
-      channels: [{ channel, fit }],
-      layers: [{ grid: 0, feature: 0, scale: () => ({ knee: 1, kneeScore: 1, slope: 1 }) }],
-      thresholds: threshold ? { high: threshold, low: threshold } : undefined,
-    };
+    const thresholds = threshold ? { high: threshold, low: threshold } : undefined;
+    return fitSingleLayer(task, { channel, fit }, () => ({ knee: 1, kneeScore: 1, slope: 1 }), thresholds);
   },
 };

@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { LightDrift } from '#dist/inspection/frame-checks/light-drift.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { explainWarnings } from '#dist/inspection/training/summary.js';
-import { train } from '#dist/inspection/training/train.js';
+import { judgeTraining } from '#dist/inspection/training/summary.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
 import { assertPasses, inspectorOf } from '../../support/inspection.js';
+import { train } from '../../support/training.js';
 
 /** Other shapes than those that training paints. Each maps a pixel's level. */
-const GLARING = {
+const GROSS = {
   'a black square': (level, x, y) => (Math.abs(x - 90) < 12 && Math.abs(y - 70) < 12 ? 8 : level),
   'an oval stain with no edge': (level, x, y) =>
     level * (1 - 0.5 * Math.exp(-(((x - 128) / 90) ** 2) - ((y - 96) / 50) ** 2)),
@@ -34,19 +34,20 @@ function marked(seed) {
 }
 
 for (const [name, piece] of Object.entries({ weave: surface, 'marked wood': marked })) {
-  test(`${name}: no aim, however low, lets a glaring defect pass`, async () => {
+  test(`${name}: no target, however low, lets a gross defect pass`, async () => {
     const { model, report } = await train(frameSet(30, piece), { falseRejectRate: 1e-9 });
     assert.ok(model.threshold <= 1.5 * Math.max(...report.scored.map(({ score }) => score)));
     assert.ok(report.expectedRate > 1e-9 && report.frames + report.moreFrames <= 5000);
-    assert.deepEqual(report.missedGlaring, []);
+    assert.deepEqual(report.missedGross, []);
+    assert.match(judgeTraining(report, 'combined').answer.join(), /^Fit to use/);
     const inspector = new Inspector(model);
     assertPasses(inspector, piece);
-    for (const [what, change] of Object.entries(GLARING))
+    for (const [what, change] of Object.entries(GROSS))
       assert.notEqual(inspector.inspect(mapPixels(piece(200), change)).verdict, 'pass', what);
   });
 }
 
-test("a layer's limit holds at any threshold", async () => {
+test("a layer's limit, as recipes of format 2 have them, holds at any threshold", async () => {
   const { model } = await train(frameSet(10, surface));
   const layers = model.layers.map((layer, index) =>
     index === 0 ? { ...layer, limit: 3 * layer.knee } : layer,
@@ -60,11 +61,11 @@ test("a layer's limit holds at any threshold", async () => {
   assert.ok(reason === 'defect' && score > 1e4 && Math.abs(defects[0].x - 86) <= 8);
 });
 
-test('a recipe that misses glaring defects says so, with the likely cause', async () => {
+test('a recipe that misses gross defects says so, with the likely cause', async () => {
   const { report } = await train(frameSet(10, surface), { method: 'anisotropy' });
   assert.match(
-    explainWarnings(report, 'anisotropy').join('\n'),
-    /passes glaring.*wide stains.*\n.*the method anisotropy/,
+    judgeTraining(report, 'anisotropy').answer.join('\n'),
+    /^Not fit to use.\n.*passes gross.*wide stains.*the method anisotropy/,
   );
 });
 

@@ -1,8 +1,8 @@
-import type { LayerLearner } from '../detectors/detector.js';
-import { toScore } from '../fusion.js';
+import type { LayerLearner } from './design.js';
+import { toScore } from './fusion.js';
 import type { Layer } from '../model.js';
 import { mean, median, quantile } from '../statistics/summary.js';
-import { peaksOf, weightedPeak, ZONES, type LayerPeaks, type FramePeaks } from './layer-peaks.js';
+import { peaksOf, weightedPeak, ZONES, type LayerPeaks, type FramePeaks } from './peaks.js';
 
 /** The score of a layer's usual peak on good material; each spread above it adds 1. */
 const USUAL_SCORE = 3;
@@ -24,14 +24,14 @@ function learnZones(samples: LayerPeaks[]): Layer['zones'] {
 }
 
 /** The median, and its distance to the 90th percentile, estimated from five percentiles to lower the noise. */
-function centreAndSpread(peaks: number[], robust: boolean): [number, number] {
+export function centreAndSpread(peaks: number[], robust: boolean, origin = 0): [number, number] {
   const centre = median(peaks);
   const ranks = [0, 0.05, 0.1, 0.15, 0.2].map((rank) => rank + (robust ? 0.6 : 0.7));
   // The largest of many values follows Gumbel's distribution.
   const gumbel = (rank: number) => Math.log(Math.log(0.5) / Math.log(rank));
   const spread =
     ((mean(ranks.map((rank) => quantile(peaks, rank))) - centre) * gumbel(0.9)) / mean(ranks.map(gumbel));
-  return [centre, spread + MIN_RELATIVE_SPREAD * centre];
+  return [centre, spread + MIN_RELATIVE_SPREAD * Math.abs(centre - origin)];
 }
 
 export function layerValues(frame: FramePeaks, layers: Layer[]): number[] {
@@ -44,13 +44,18 @@ export function layerScores(frame: FramePeaks, layers: Layer[]): number[] {
 
 /**
  * Puts all layers on one scale: that of the first if it has its own, as the papers' methods do.
- * `robust` uses lower percentiles, so up to 20% of the frames may be defective; its scale is noisier.
+ * Each layer's scores are lowered by its offset, in spreads. `robust` uses lower percentiles, so up to 20% of the frames may be defective; its scale is noisier.
  */
-export function learnLayers(learners: LayerLearner[], frames: FramePeaks[], robust = false): Layer[] {
+export function learnLayers(
+  learners: LayerLearner[],
+  frames: FramePeaks[],
+  offsets: number[] = [],
+  robust = false,
+): Layer[] {
   let usualScore = USUAL_SCORE;
   let spreadScore = 1;
   return learners.map((learner, index) => {
-    const { grid, feature, relative, sharp, show, zoned, offset = 0, minSpread = 1e-6 } = learner;
+    const { grid, feature, relative, sharp, show, zoned, minSpread = 1e-6 } = learner;
     const samples = frames.map((frame) => peaksOf(frame, index));
     const zones = zoned ? learnZones(samples) : undefined;
     const peaks = samples.map((seen) => weightedPeak(seen, zones));
@@ -65,7 +70,7 @@ export function learnLayers(learners: LayerLearner[], frames: FramePeaks[], robu
     const [centre, measured] = centreAndSpread(peaks, robust);
     const spread = Math.max(measured, minSpread);
     const scale = {
-      knee: Math.max(centre + offset * spread, spread),
+      knee: Math.max(centre + (offsets[index] ?? 0) * spread, spread),
       kneeScore: usualScore,
       slope: spreadScore / spread,
     };

@@ -1,4 +1,4 @@
-import type { FrameSize } from '../imaging/frame.js';
+import type { FrameSize } from '../../imaging/frame.js';
 import {
   createGrid,
   indexAt,
@@ -7,12 +7,11 @@ import {
   type Grid,
   type Mask,
   type ScoreMap,
-} from '../imaging/grid.js';
-import { loadAddon } from '../platform/addon.js';
-import type { Layer, Model, Scale } from './model.js';
-import { pool, type Pooling } from './pooling.js';
-import { zoneOf } from './roi/zones.js';
-import type { Scan } from './scanner.js';
+} from '../../imaging/grid.js';
+import { loadAddon } from '../../platform/addon.js';
+import type { Layer, Model, Scale } from '../model.js';
+import { zoneOf } from '../roi/zones.js';
+import type { Scan } from '../scanner.js';
 
 export function toScore(value: number, { knee, kneeScore, slope }: Scale): number {
   return value < knee ? (value * kneeScore) / knee : kneeScore + (value - knee) * slope;
@@ -22,9 +21,7 @@ export function fromScore(score: number, { knee, kneeScore, slope }: Scale): num
   return score < kneeScore ? (score * knee) / kneeScore : knee + (score - kneeScore) / slope;
 }
 
-export function isPastLimit(layer: Layer, score: number): layer is Layer & { limit: number } {
-  return layer.limit !== undefined && fromScore(score, layer) > layer.limit;
-}
+export type FusedModel = Pick<Model, 'layers' | 'rules' | 'threshold'>;
 
 /** native/extract/fusion.h describes it. */
 interface FusionAddon {
@@ -45,8 +42,8 @@ function blankUninspected(map: ScoreMap, mask: Mask): void {
   }
 }
 
-/** Turns scans into score maps. Each map writes over the last. */
-export class Fusion {
+/** Turns scans into score maps: the highest layer at each place. Each map writes over the last. */
+export class Fusion<Fused extends FusedModel = FusedModel> {
   /** The last map's highest value. */
   peak = 0;
   /** The highest score of each layer in the last scan. */
@@ -58,9 +55,17 @@ export class Fusion {
   #columnWeights = new Float32Array();
   #rowWeights = new Float32Array();
 
-  constructor(
-    private readonly model: Pick<Model, 'layers' | 'rules' | 'threshold' | 'minDefectPx'> & Pooling,
-  ) {}
+  constructor(protected readonly model: Fused) {}
+
+  /** The last frame's score for comparing with any threshold: infinite if it fails at all of them. */
+  get score(): number {
+    return this.peak;
+  }
+
+  /** A frame's score from those of its layers. */
+  pool(layerScores: number[]): number {
+    return Math.max(...layerScores);
+  }
 
   fuse(scan: Scan, frame: FrameSize): ScoreMap {
     const { layers } = this.model;
@@ -77,53 +82,50 @@ export class Fusion {
     }
     this.#draw(scan);
     this.#pool();
-    this.#enforceLimits(scan);
+    this.amend?.(scan);
     if (scan.mask) blankUninspected(this.#map, scan.mask);
     return this.#map;
   }
 
+  /** The score at which one layer fails a frame by itself. */
+  protected get failingScore(): number {
+    return this.model.threshold;
+  }
+
+  /** May raise the map and its peak, once the layers have been drawn. */
+  protected amend?(scan: Scan): void;
+
   #draw(scan: Scan): void {
-    const { layers, threshold, softMaxOffset = 0 } = this.model;
+    const { layers } = this.model;
     // Layers that may stay hidden are drawn first for their scores, and wiped.
-    const scores = (this.layerScores = layers.map((layer) => (layer.show ? this.#raise(layer, scan) : 0)));
+    const scores = (this.layerScores = layers.map((layer) => (layer.show ? this.raise(layer, scan) : 0)));
     this.#map.values.fill(0);
     for (const sharp of [true, false]) {
       layers.forEach((layer, index) => {
-        if (!layer.show && Boolean(layer.sharp) === sharp) scores[index] = this.#raise(layer, scan);
+        if (!layer.show && Boolean(layer.sharp) === sharp) scores[index] = this.raise(layer, scan);
       });
       if (sharp) this.sharpMap?.values.set(this.#map.values);
     }
     const highest = Math.max(...scores);
-    const shownFrom = { ifHighest: highest, ifFailing: Math.min(highest, threshold + softMaxOffset) };
+    const shownFrom = { ifHighest: highest, ifFailing: Math.min(highest, this.failingScore) };
     for (const layer of layers.filter(({ show }, index) => show && scores[index] >= shownFrom[show])) {
-      this.#raise(layer, scan);
-      if (layer.sharp && this.sharpMap) this.#raise(layer, scan, this.sharpMap);
+      this.raise(layer, scan);
+      if (layer.sharp && this.sharpMap) this.raise(layer, scan, this.sharpMap);
     }
   }
 
   /** Scales the maps so that their peak is the frame's score. */
   #pool(): void {
     const highest = Math.max(...this.layerScores);
-    const factor = highest > 0 ? pool(this.layerScores, this.model) / highest : 1;
+    const factor = highest > 0 ? this.pool(this.layerScores) / highest : 1;
     this.peak = Math.fround(highest * factor);
     for (const map of factor === 1 ? [] : [this.#map, this.sharpMap]) {
       if (map) multiply(map.values, factor);
     }
   }
 
-  /** A layer past its limit scores the threshold times its excess. */
-  #enforceLimits(scan: Scan): void {
-    const { layers, threshold, minDefectPx } = this.model;
-    // Where the frame fails anyway, a wide layer would only blur the defect.
-    if (this.peak > threshold && minDefectPx === 0) return;
-    layers.forEach((layer, index) => {
-      if (!isPastLimit(layer, this.layerScores[index])) return;
-      const scale = { knee: layer.limit, kneeScore: threshold, slope: threshold / layer.limit };
-      this.peak = Math.max(this.peak, this.#raise({ ...layer, ...scale }, scan));
-    });
-  }
-
-  #raise(layer: Layer, scan: Scan, map = this.#map): number {
+  /** Draws one layer into the map, and gives its peak. */
+  protected raise(layer: Layer, scan: Scan, map = this.#map): number {
     const grid = scan.grid(layer.grid);
     const gain = layer.relative ? 1 / scan.roughness : 1;
     const fill = (weights: Float32Array, zones: number[] | undefined, first: number, last: number) => {

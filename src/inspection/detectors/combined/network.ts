@@ -1,0 +1,220 @@
+/* The network as one source of the default method: what it learns from, and what a recipe keeps of that. */
+import type { Frame } from '../../../imaging/frame.js';
+import type { DefectSet } from '../../../imaging/labels.js';
+import type { Measurement } from '../../model.js';
+import { LAYERS, OUTPUTS } from '../../network/architecture.js';
+import { hardestPlaces, learnWeights, withNetwork } from '../../network/learn.js';
+import { packDefect, packPatch, unpackDefect, unpackPatch, type Memory } from '../../network/memory.js';
+import {
+  boxNear,
+  boxOnDefect,
+  contrastChannel,
+  cutDefect,
+  cutPatch,
+  defectPatches,
+  wholePatch,
+  type DefectPatch,
+  type Patch,
+} from '../../network/patches.js';
+import type { Channel, NetworkOperator } from '../../plan.js';
+import { Scanner } from '../../scanner.js';
+import { mean, median, spread } from '../../statistics/summary.js';
+import type { Reporter, TrainingSet } from '../../training/training-set.js';
+import type { Revision } from '../detector.js';
+import { CELL_PX } from './channels.js';
+
+/** A layer's values are not negative, so the stored network gives its logit plus this. */
+const LOGIT_ORIGIN = 16;
+export const NETWORK_LAYER = { feature: 0, origin: LOGIT_ORIGIN, minSpread: 0.3 };
+
+/** The good frames are held in this many pixels. Each gives a patch of at least the next side, or none. */
+const MAX_PIXELS = 8_000_000;
+const MIN_PATCH_PX = 128;
+const MAX_DEFECTS = 200;
+/** One frame in so many is held out, to show how the network scores material that it has not seen. */
+const [MIN_PARTS, MAX_PARTS] = [3, 5];
+const FRAMES_PER_PART = 35;
+/** A recipe keeps this many patches of each sort, of this side. */
+const KEPT = { good: 48, held: 16, accepted: 32, defects: 32 };
+const KEPT_PX = 64;
+const KEPT_DEFECT_PX = 96;
+/** Learning more takes this fraction of the first training's steps, at this fraction of its rate. */
+const REVISION_STEPS = 0.25;
+const REVISION_PACE = 0.3;
+/** In a revision, a false reject is shown as often as this many patches of good material. */
+const ACCEPTED_REPEATS = 4;
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+const STAGE = 'Training the network';
+
+function encode(weights: Float32Array, shift = 0): string {
+  const stored = weights.slice();
+  stored[stored.length - OUTPUTS] += LOGIT_ORIGIN + shift;
+  if (!stored.every(Number.isFinite)) throw new Error('The network could not learn from these images.');
+  return Buffer.from(stored.buffer).toString('base64');
+}
+
+function decode({ weights }: NetworkOperator): Float32Array {
+  const values = new Float32Array(Uint8Array.from(Buffer.from(weights, 'base64')).buffer);
+  values[values.length - OUTPUTS] -= LOGIT_ORIGIN;
+  return values;
+}
+
+/** Gives a function from a frame to its contrast, which the next call writes over. */
+async function withContrast<Result>(
+  { correction, rules, area }: Measurement,
+  level: number,
+  use: (contrastOf: (frame: Frame) => Patch) => Promise<Result> | Result,
+): Promise<Result> {
+  const scanner = new Scanner({ correction, rules, area, channels: [contrastChannel(level)] });
+  try {
+    return await use((frame) => wholePatch(scanner.scan(frame).grid(0)));
+  } finally {
+    scanner.close();
+  }
+}
+
+function readDefects(
+  base: Measurement,
+  level: number,
+  defects: DefectSet | undefined,
+): Promise<DefectPatch[]> {
+  return withContrast(base, level, async (contrastOf) => {
+    const placed = [...(defects?.labels ?? []).entries()].filter(([, labels]) => labels.length > 0);
+    const patches: DefectPatch[] = [];
+    for (const [index, labels] of defects ? spread(placed, MAX_DEFECTS) : []) {
+      const frame = contrastOf(await (defects as DefectSet).read(index));
+      patches.push(...spread(defectPatches(frame, labels, level), Math.ceil(MAX_DEFECTS / placed.length)));
+    }
+    return patches;
+  });
+}
+
+/** A patch of each of these frames, or of some, in memory that does not grow with their number. */
+async function readGood(
+  set: TrainingSet,
+  base: Measurement,
+  level: number,
+  indices: number[],
+  pixels: number,
+) {
+  const chosen = spread(indices, Math.floor(pixels / MIN_PATCH_PX ** 2));
+  const quota = pixels / chosen.length;
+  const patches: Patch[] = [];
+  await set.scan('Collecting examples', { ...base, channels: [contrastChannel(level)] }, chosen, (scan) => {
+    const whole = wholePatch(scan.grid(0));
+    const { columns, rows } = whole.contrast;
+    const height = Math.min(rows, Math.floor(Math.max(Math.sqrt(quota), quota / columns)));
+    const [left, top, right, bottom] = [
+      scan.extent.left,
+      scan.extent.top,
+      scan.extent.right,
+      scan.extent.bottom,
+    ].map((block) => ((block + 0.5) * scan.blocks.cellPx) / 2 ** level);
+    // The patches of all frames together cover the material evenly.
+    const x = left + (right - left) * ((patches.length * GOLDEN_RATIO) % 1);
+    const y = top + (bottom - top) * ((patches.length * Math.SQRT2) % 1);
+    patches.push(cutPatch(whole, boxNear(whole.contrast, x, y, Math.floor(quota / height), height)));
+  });
+  return patches;
+}
+
+/** From each patch, the part around its highest score; the highest first. */
+function hardestParts(weights: Float32Array, grain: number, patches: Patch[], perPatch = 1) {
+  return withNetwork(weights, (network) =>
+    patches.flatMap((patch) => hardestPlaces(network, patch, grain, perPatch)),
+  )
+    .sort((a, b) => b.logit - a.logit)
+    .map(({ patch, x, y }) => cutPatch(patch, boxNear(patch.contrast, x, y, KEPT_PX)));
+}
+
+function keptDefects(defects: DefectPatch[]): Memory['defects'] {
+  const kept = defects.flatMap((patch) => {
+    const whole = { x: 0, y: 0, width: patch.contrast.columns, height: patch.contrast.rows };
+    const box = boxOnDefect(patch, whole, KEPT_DEFECT_PX);
+    return box ? [packDefect(cutDefect(patch, box))] : [];
+  });
+  // A defect that is given again counts once.
+  return spread([...new Map(kept.map((patch) => [patch.contrast, patch])).values()], KEPT.defects);
+}
+
+/** `held` are the frames that the network has not seen. */
+export async function learnNetwork(
+  set: TrainingSet,
+  base: Measurement,
+  { level, steps, seed, defects }: { level: number; steps: number; seed: number; defects?: DefectSet },
+): Promise<{ channel: Channel; memory: Memory; held: number[] }> {
+  const parts = set.split(
+    Math.min(Math.max(Math.round(set.all.length / FRAMES_PER_PART), MIN_PARTS), MAX_PARTS),
+  );
+  const held = set.all.filter((index) => parts[index] === 1);
+  const seen = set.all.filter((index) => parts[index] !== 1);
+  const good = await readGood(set, base, level, seen, MAX_PIXELS);
+  const known = await readDefects(base, level, defects);
+  const grain = median(good.map((patch) => patch.grain));
+  const lesson = { good, defects: known, grain, steps, seed };
+  const weights = await learnWeights(lesson, (done) => set.report(STAGE, done, steps));
+  const unseen = await readGood(set, base, level, spread(held, KEPT.held), MAX_PIXELS / 4);
+  const hardest = hardestParts(weights, grain, good, Math.ceil(KEPT.good / good.length));
+  const stepPx = CELL_PX >> level;
+  return {
+    channel: {
+      operator: { kind: 'network', layers: LAYERS, weights: encode(weights), grain },
+      ...{ level, windowPx: stepPx, stepPx },
+    },
+    memory: {
+      steps,
+      good: hardest.slice(0, KEPT.good).map(packPatch),
+      held: hardestParts(weights, grain, unseen).map(packPatch),
+      accepted: [],
+      defects: keptDefects(known),
+    },
+    held,
+  };
+}
+
+/** Trains on from the patches that the recipe has kept, and keeps the scores of good material where they were. */
+export async function reviseNetwork(
+  base: Measurement,
+  { operator, level }: { operator: NetworkOperator; level: number },
+  memory: Memory,
+  { falseRejects = [], defects }: Revision,
+  report: Reporter,
+): Promise<{ operator: NetworkOperator; memory: Memory }> {
+  const { grain } = operator;
+  const before = decode(operator);
+  const blemishes = await withContrast(base, level, (contrastOf) =>
+    falseRejects.flatMap((frame) => hardestParts(before, grain, [contrastOf(frame)], 2)),
+  );
+  const accepted = [...memory.accepted, ...blemishes.map(packPatch)].slice(-KEPT.accepted);
+  const known = keptDefects([
+    ...memory.defects.map(unpackDefect),
+    ...(await readDefects(base, level, defects)),
+  ]);
+  const revised = { ...memory, accepted, defects: known };
+  if (JSON.stringify(revised) === JSON.stringify(memory)) return { operator, memory };
+
+  const good = [
+    ...memory.good,
+    ...accepted.flatMap((patch) => Array.from({ length: ACCEPTED_REPEATS }, () => patch)),
+  ];
+  const steps = Math.ceil(REVISION_STEPS * memory.steps);
+  const start = { weights: before, pace: REVISION_PACE };
+  const lesson = {
+    good: good.map(unpackPatch),
+    defects: known.map(unpackDefect),
+    grain,
+    steps,
+    seed: 0,
+    start,
+  };
+  const after = await learnWeights(lesson, (done) => report(STAGE, done, steps));
+
+  const held = memory.held.map(unpackPatch);
+  const [was, now] = [before, after].map((weights) =>
+    withNetwork(weights, (network) => held.map((patch) => hardestPlaces(network, patch, grain, 1)[0].logit)),
+  );
+  const rises = now.map((logit, index) => logit - was[index]);
+  // Those patches were the old network's peaks. The new one has its own elsewhere, by about the scatter higher.
+  const scatter = Math.sqrt(mean(rises.map((rise) => (rise - mean(rises)) ** 2)));
+  return { operator: { ...operator, weights: encode(after, -mean(rises) - scatter) }, memory: revised };
+}

@@ -1,0 +1,82 @@
+/* A first look at the material, which decides at what scale it is searched. */
+import { valueAt } from '../../../imaging/grid.js';
+import { meanRoughness } from '../../frame-checks/statistics.js';
+import type { Measurement } from '../../model.js';
+import type { Channel } from '../../plan.js';
+import { median, spread } from '../../statistics/summary.js';
+import type { TrainingSet } from '../../training/training-set.js';
+
+const SURVEYED_FRAMES = 12;
+const MAX_LEVEL = 3;
+/** The least side that the network's picture is cut down to: for a large frame, and for one with no fine detail. */
+const ROOMY_SIDE_PX = 192;
+const MIN_SIDE_PX = 64;
+/** A size may be skipped in a large frame if the next has this fraction of its roughness. */
+const KEPT_ROUGHNESS = 0.8;
+/** A size with under this fraction of the next one's roughness shows nothing that the next does not. */
+const EMPTY_ROUGHNESS = 0.45;
+/** Self-reference is too slow at a finer level. */
+const MIN_REPEAT_LEVEL = 2;
+/** Material that repeats itself less gives self-reference only noise. */
+const MIN_REPEAT_CORRELATION = 0.35;
+const CORRELATION = 2;
+
+export interface Survey {
+  /** How often the picture is halved for the network. */
+  level: number;
+  /** Self-reference, if the material repeats. */
+  repeats?: Channel;
+}
+
+/** `roughnesses` has that of each level. */
+function chooseLevel(roughnesses: number[], sidePx: number): number {
+  let level = 1;
+  const isSpare = () =>
+    (sidePx >> (level + 1) >= ROOMY_SIDE_PX &&
+      roughnesses[level + 1] >= KEPT_ROUGHNESS * roughnesses[level]) ||
+    (sidePx >> (level + 1) >= MIN_SIDE_PX && roughnesses[level - 1] < EMPTY_ROUGHNESS * roughnesses[level]);
+  while (level < MAX_LEVEL && isSpare()) level++;
+  return level;
+}
+
+export async function surveyMaterial(set: TrainingSet, base: Measurement): Promise<Survey> {
+  const some = spread(set.all, SURVEYED_FRAMES);
+  const levels = Array.from({ length: MAX_LEVEL + 1 }, (_, level) => level);
+  const repeatsAt = (level: number): Channel => ({
+    operator: { kind: 'repeats', radiusPx: 40 },
+    level: Math.max(level, MIN_REPEAT_LEVEL),
+    windowPx: 5,
+    stepPx: 8 >> Math.max(level, MIN_REPEAT_LEVEL),
+  });
+  const channels = levels.map((level): Channel => ({
+    operator: { kind: 'roughness' },
+    level,
+    windowPx: 1,
+    stepPx: 1,
+  }));
+  const repeated = levels.slice(MIN_REPEAT_LEVEL);
+  const seen: { sidePx: number; roughnesses: number[]; correlations: number[] }[] = [];
+  await set.scan(
+    'Choosing the scale',
+    { ...base, channels: [...channels, ...repeated.map(repeatsAt)] },
+    some,
+    (scan) => {
+      const { columns, rows, cellPx } = scan.blocks;
+      seen.push({
+        sidePx: Math.min(columns, rows) * cellPx,
+        roughnesses: levels.map((level) => {
+          const [across, down] = meanRoughness(scan.grid(level));
+          return across + down;
+        }),
+        correlations: repeated.map((_, index) =>
+          valueAt(scan.grid(levels.length + index), 0, 0, CORRELATION),
+        ),
+      });
+    },
+  );
+  const roughnesses = levels.map((level) => median(seen.map((one) => one.roughnesses[level])));
+  const level = chooseLevel(roughnesses, median(seen.map(({ sidePx }) => sidePx)));
+  const repeats = repeatsAt(level);
+  const correlation = median(seen.map((one) => one.correlations[repeated.indexOf(repeats.level)]));
+  return { level, repeats: correlation >= MIN_REPEAT_CORRELATION ? repeats : undefined };
+}

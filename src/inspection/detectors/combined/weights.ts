@@ -1,0 +1,165 @@
+/*
+ * The one rule of fusion. A layer's peak is measured against the tail of its peaks on held-out good frames, and then
+ * lowered by the logarithm of its weight. The weight is its share of the painted and known defects that it finds on
+ * this surface. So a layer that sees nothing here spends almost none of the false rejects.
+ */
+import { expectedGumbel, gumbelAbove, scoreAtRate } from '../../calibration/tail.js';
+import { DEFAULT_RATE } from '../../calibration/threshold.js';
+import type { LayerLearner } from '../../layers/design.js';
+import { toScore } from '../../layers/fusion.js';
+import { centreAndSpread } from '../../layers/scales.js';
+import type { Scale } from '../../model.js';
+import { mean, quantile } from '../../statistics/summary.js';
+import { pool } from './fusion.js';
+
+/** A spread is the distance from the median of a layer's good peaks to their 90th percentile. */
+export const FUSION = {
+  /** A layer whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
+  tailFraction: 0.06,
+  /** A layer finds a defect at this many spreads. */
+  foundSpreads: 3,
+  /** How much a gross painted defect counts, beside a faint one. */
+  grossShare: 0.5,
+  /** How much all known defects count, beside all painted ones. */
+  knownShare: 2,
+  /** A layer is lowered by this many spreads for each factor of e in its weight. */
+  weightSpreads: 1,
+  /** A reserve layer starts this many spreads lower. */
+  reserveSpreads: 3,
+  /** Each kind of gross defect should score this many times the threshold. */
+  grossMargin: 1.3,
+  /** Making it so may stop this fraction of the good frames. */
+  guardRate: 0.01,
+};
+
+const MIN_WEIGHT = 0.02;
+const MIN_GUARD_SPREADS = 1.5;
+/** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
+const LOW_RANK = 0.1;
+/** The score of a layer of full weight at its usual peak, and that below which its scale runs straight to 0. */
+const USUAL_SCORE = 3;
+const KNEE_SCORE = 0.5;
+export const SOFT_MAX_OFFSET = 1;
+
+export interface Source extends LayerLearner {
+  /** It is there for gross defects of a kind that the others miss, and seldom the first to see a real one. */
+  reserve?: boolean;
+}
+
+/** Each list of numbers has the peak of every source in one frame. */
+export interface Evidence {
+  sources: Source[];
+  /** Each by a model that had not seen it. */
+  good: number[][];
+  folds: number[];
+  /** `peaks` is null if a check of the whole frame stopped it. */
+  painted: { kind: string; isGross: boolean; peaks: number[] | null }[];
+  known: number[][];
+}
+
+interface Tail {
+  centre: number;
+  spread: number;
+}
+
+function fitTails(sources: Source[], good: number[][], { tailFraction }: typeof FUSION): Tail[] {
+  const count = Math.max(2, Math.round(tailFraction * good.length));
+  const top = mean(Array.from({ length: count }, (_, rank) => expectedGumbel(rank, good.length)));
+  const expected = (top - gumbelAbove(0.5)) / (gumbelAbove(0.1) - gumbelAbove(0.5));
+  return sources.map(({ minSpread = 1e-6, origin }, source) => {
+    const peaks = good.map((own) => own[source]).sort((a, b) => b - a);
+    const [centre, spread] = centreAndSpread(peaks, false, origin);
+    return { centre, spread: Math.max(spread, minSpread, (mean(peaks.slice(0, count)) - centre) / expected) };
+  });
+}
+
+function scalesOf(tails: Tail[], offsets: number[], widest: number[]): Scale[] {
+  return tails.map(({ centre, ...tail }, source) => {
+    const spread = Math.min(tail.spread, widest[source]);
+    const zeroAt = centre + (offsets[source] - USUAL_SCORE) * spread;
+    const knee = Math.max(zeroAt + KNEE_SCORE * spread, spread / 2);
+    return { knee, kneeScore: (knee - zeroAt) / spread, slope: 1 / spread };
+  });
+}
+
+export const scoreOf = (peaks: number[], scales: Scale[]) =>
+  pool(
+    peaks.map((peak, source) => toScore(peak, scales[source])),
+    { softMaxOffset: SOFT_MAX_OFFSET },
+  );
+
+/** By how many spreads each source is lowered. */
+function weigh({ sources, painted, known }: Evidence, tails: Tail[], constants: typeof FUSION): number[] {
+  const { foundSpreads, grossShare, knownShare, weightSpreads, reserveSpreads } = constants;
+  const worths = tails.map(({ centre, spread }, source) => {
+    const found = (peaks: number[]) =>
+      1 / (1 + Math.exp(1.5 * (foundSpreads - (peaks[source] - centre) / spread)));
+    const ofPainted = painted.map(({ peaks, isGross }) =>
+      peaks ? found(peaks) * (isGross ? grossShare : 1) : 0,
+    );
+    return (
+      mean([Number.EPSILON, ...ofPainted]) + (known.length > 0 ? knownShare * mean(known.map(found)) : 0)
+    );
+  });
+  const best = Math.max(...worths);
+  return worths.map(
+    (worth, source) =>
+      -weightSpreads * Math.log(Math.max(worth / best, MIN_WEIGHT)) +
+      (sources[source].reserve ? reserveSpreads : 0),
+  );
+}
+
+/**
+ * For each kind of gross defect that would pass, narrows the spread of the source that tells it best from good
+ * material, unless that would stop many good frames. Gives the widest spread that each source may have.
+ */
+function guard(
+  evidence: Evidence,
+  tails: Tail[],
+  offsets: number[],
+  { grossMargin, guardRate }: typeof FUSION,
+): number[] {
+  const { good, painted } = evidence;
+  const widest = tails.map(() => Infinity);
+  const low = (values: number[]) => quantile(values, LOW_RANK);
+  for (const kind of new Set(painted.filter(({ isGross }) => isGross).map((trial) => trial.kind))) {
+    const trials = painted.flatMap((trial) => (trial.kind === kind && trial.peaks ? [trial.peaks] : []));
+    const scales = scalesOf(tails, offsets, widest);
+    const scores = good.map((peaks) => scoreOf(peaks, scales));
+    const threshold = scoreAtRate(DEFAULT_RATE, { scores, independent: scores.length });
+    if (trials.length === 0 || low(trials.map((peaks) => scoreOf(peaks, scales))) >= grossMargin * threshold)
+      continue;
+    const candidates = tails.map(({ centre, spread }, source) => {
+      const spreadsTo = (score: number) => score + SOFT_MAX_OFFSET - USUAL_SCORE + offsets[source];
+      const rises = good.map((peaks) => peaks[source] - centre).sort((a, b) => b - a);
+      // The threshold stays above all good frames but the few that the guard may cost, and above their spread.
+      const spared = Math.max(rises[Math.ceil(guardRate * good.length)], MIN_GUARD_SPREADS * spread);
+      const reach = low(trials.map((peaks) => peaks[source] - centre));
+      const narrowed = Math.max(reach / spreadsTo(grossMargin * threshold), spared / spreadsTo(threshold));
+      return { source, narrowed, ratio: reach / spared };
+    });
+    const { source, narrowed, ratio } = candidates.reduce((best, other) =>
+      other.ratio > best.ratio ? other : best,
+    );
+    if (ratio > 1) widest[source] = Math.min(widest[source], narrowed);
+  }
+  return widest;
+}
+
+/** The sources' scales, and for each good frame its score by scales that had not seen it. */
+export function learnFusion(evidence: Evidence, constants = FUSION): { scales: Scale[]; scores: number[] } {
+  const { sources, good, folds } = evidence;
+  const tails = fitTails(sources, good, constants);
+  const offsets = weigh(evidence, tails, constants);
+  const widest = guard(evidence, tails, offsets, constants);
+  const byFold = new Map(
+    [...new Set(folds)].map((fold) => {
+      const others = good.filter((_, frame) => folds[frame] !== fold);
+      return [fold, scalesOf(fitTails(sources, others, constants), offsets, widest)];
+    }),
+  );
+  return {
+    scales: scalesOf(tails, offsets, widest),
+    scores: good.map((peaks, frame) => scoreOf(peaks, byFold.get(folds[frame]) ?? [])),
+  };
+}
