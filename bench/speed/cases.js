@@ -63,8 +63,9 @@ export function stages(model, frame) {
   const scanner = new Scanner(model);
   return {
     correction: upTo(() => false),
-    windows: upTo(({ operator }) => !['ridges', 'paths'].includes(operator.kind)),
-    lines: upTo(() => true),
+    windows: upTo(({ operator }) => !['ridges', 'paths', 'network'].includes(operator.kind)),
+    lines: upTo(({ operator }) => operator.kind !== 'network'),
+    network: upTo(() => true),
     'frame checks': () => scanner.scan(frame),
     decision: inspection(model, frame),
   };

@@ -31,6 +31,17 @@ const OPERATIONS = {
   paths: () => 6 + 8 + 2 * 9,
   // The lowest and the highest of a ring of eight, and two ratios.
   blobs: () => 16 + 8,
+  // Each layer's multiply-adds, at its own size.
+  network({ operator }) {
+    let [inputs, pixels] = [2, 1];
+    return operator.layers.reduce((total, { side, stride, outputs }) => {
+      const operations = side * side * inputs * outputs * (pixels /= stride ** 2);
+      inputs = outputs;
+      return total + operations;
+    }, 0);
+  },
+  // Smoothing, and for each of eight shifts: a square, a window's sum and two comparisons.
+  repeats: ({ windowPx }) => 6 + 8 * (2 + 2 * windowPx + 2),
   // Five sums, across and down.
   cooccurrence: () => 2 * 10,
   // A 16-point transform takes about 170: one for two rows, and nine with their powers for each window.

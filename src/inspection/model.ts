@@ -100,6 +100,8 @@ const calibrationSchema = z.strictObject({
   scores: numbers,
   /** How many independent frames those are worth. */
   independent: z.number(),
+  /** The least scale that their tail is taken to have. */
+  minScale: z.number().optional(),
   /** The fraction of them that a check of the frame as a whole stopped, by limits that had not seen them. */
   checkRate: z.number(),
   /** No target sets a higher threshold, since gross defects would then pass. */

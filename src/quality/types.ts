@@ -116,7 +116,7 @@ export type PicturedLimit = DetectionLimit & { picture: string | null };
 
 export interface Tuning {
   threshold: number;
-  /** Above it, glaring defects may pass. */
+  /** Above it, gross defects may pass. */
   ceiling: number | null;
   /** The thresholds on offer, and the false-reject rate to expect at even steps of their logarithm. */
   range: { min: number; max: number };

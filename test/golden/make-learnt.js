@@ -1,4 +1,4 @@
-// Recipes with what plain training on weave leaves out: limits, known defects, false rejects, depths and sizes.
+// Recipes with what plain training on weave leaves out: known defects, false rejects, depths and sizes.
 import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -42,8 +42,6 @@ const TRAINING_FRAMES = {
 /** For each recipe: its test frames, and the command that makes it. */
 const RECIPES = {
   defects: ['granite', 'train granite --defects scratched'],
-  // So high that only the limits stop anything.
-  limits: ['granite', 'tune --recipe recipes/defects.recipe --threshold 1000'],
   'low-bits': ['deep', 'train low --method eigenfilter'],
   'high-bits': ['deep', 'train high --method eigenfilter'],
   sizes: ['sizes', 'train sizes --method eigenfilter'],
@@ -83,7 +81,7 @@ export async function makeLearnt(t, golden, scratch) {
   }
   const { model } = await readRecipe(join(golden, 'recipes/accepted.recipe'));
   assert.ok(
-    model.knownDefects && model.layers.some(({ limit }) => limit),
+    model.memory.defects.length > 0 && model.memory.accepted.length > 0,
     'This build needs other material.',
   );
 }

@@ -19,10 +19,12 @@ export interface Sample {
   scores: number[];
   /** How many independent frames they are worth. */
   independent: number;
+  /** The least scale of the tail, if the detector's unit tells one. */
+  minScale?: number;
 }
 
 /** `fraction` of the scores lie above `start`. `certainty` is the number of independent ones that `scale` rests on. */
-function fitTail({ scores, independent }: Sample) {
+function fitTail({ scores, independent, minScale = 0 }: Sample) {
   const sorted = scores.toSorted((a, b) => b - a);
   const total = sorted.length;
   const count = Math.min(Math.max(MIN_TAIL, Math.round(TAIL_FRACTION * total)), MAX_TAIL, total - 1);
@@ -38,9 +40,9 @@ function fitTail({ scores, independent }: Sample) {
   }
   return {
     start,
-    scale: Math.max(scale, MIN_RELATIVE_SCALE * start),
+    scale: Math.max(scale, minScale, MIN_RELATIVE_SCALE * start),
     fraction: (count + 1) / (total + 1),
-    certainty: Math.max((count * independent) / total, 2),
+    certainty: Math.max((count * independent) / total, Math.min(count, MIN_TAIL)),
   };
 }
 

@@ -28,6 +28,8 @@ export interface Fit {
   folds: { held: number[]; scoring: Scoring }[];
   /** For each frame, by a model that had not seen it. */
   scores: number[];
+  /** The least scale of their tail, if their unit tells one. */
+  minScale?: number;
   statistics: FrameStatistics[];
   grossTrials: GrossTrial[];
   /** Set if the options give the thresholds, in place of a false-reject rate. */

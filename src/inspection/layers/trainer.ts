@@ -95,7 +95,7 @@ export class Trainer {
    * Call this first. It judges each frame by a model too plain to learn the defects that some of them may have,
    * and tells the set how far neighbours are alike. `offsets` are as for `learnLayers`.
    */
-  async findSuspects(offsets?: number[]): Promise<Map<number, string>> {
+  async findSuspects(scoreOf: (layerScores: number[]) => number, offsets?: number[]): Promise<Map<number, string>> {
     const set = this.#set;
     await this.#sample();
     const limits = this.#frameLimits();
@@ -110,7 +110,7 @@ export class Trainer {
     const byLayer = peaks.map((own) => layerScores(own, layers));
     set.keepNeighboursTogether(byLayer);
     return new Map(
-      findSuspects(byLayer.map((scores) => Math.max(...scores))).map((index) => [index, 'defect']),
+      findSuspects(byLayer.map(scoreOf)).map((index) => [index, 'defect']),
     );
   }
 

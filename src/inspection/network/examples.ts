@@ -24,33 +24,29 @@ const KNOWN_SEVERITY = 3;
 const GAIN_RANGE = 1.33;
 const CELLS = CROP_PX / CELL_PX;
 
-/** A square of a patch, which may be mirrored: from its first pixel, in steps of 1 or -1. */
+/** A square of a patch, by its top left corner. */
 interface Window {
   x: number;
   y: number;
-  stepX: number;
-  stepY: number;
+  isMirrored: boolean;
+  isUpsideDown: boolean;
 }
 
 function cut(
-  from: Grid<ArrayLike<number>>,
-  { x, y, stepX, stepY }: Window,
+  { columns, rows, values }: Grid<Float32Array | Uint8Array>,
+  { x, y, isMirrored, isUpsideDown }: Window,
   outside: number,
   out: Float32Array,
 ): void {
-  const { columns, rows, values } = from;
   out.fill(outside);
-  const first = Math.max(0, stepX > 0 ? -x : x - columns + 1);
-  const end = Math.min(CROP_PX, stepX > 0 ? columns - x : x + 1);
-  for (let row = 0, line = y; row < CROP_PX; row++, line += stepY) {
-    if (line < 0 || line >= rows) continue;
-    for (
-      let at = row * CROP_PX + first, source = line * columns + x + stepX * first;
-      at < row * CROP_PX + end;
-      at++, source += stepX
-    )
-      out[at] = values[source];
+  const [left, right] = [Math.max(x, 0), Math.min(x + CROP_PX, columns)];
+  // Mirroring turns the whole crop by half a turn, so its rows are laid the other way first.
+  const isReversed = isMirrored !== isUpsideDown;
+  for (let row = Math.max(-y, 0); row < Math.min(CROP_PX, rows - y); row++) {
+    const start = (y + row) * columns;
+    out.set(values.subarray(start + left, start + right), (isReversed ? CROP_PX - 1 - row : row) * CROP_PX + left - x);
   }
+  if (isMirrored) out.reverse();
 }
 
 /** The mean of five pixels across, and then down. */
@@ -115,10 +111,9 @@ export class Examples {
         nearPx === undefined
           ? between(random, -OVERHANG_PX, last)
           : Math.min(Math.max(nearPx - CROP_PX * between(random, 0.25, 0.75), -OVERHANG_PX), last);
-      return random() < 0.5 ? [Math.round(start), 1] : [Math.round(start) + CROP_PX - 1, -1];
+      return Math.round(start);
     };
-    const [[x, stepX], [y, stepY]] = [along(columns, near?.x), along(rows, near?.y)];
-    return { x, y, stepX, stepY };
+    return { x: along(columns, near?.x), y: along(rows, near?.y), isMirrored: random() < 0.5, isUpsideDown: random() < 0.5 };
   }
 
   /** Gives the crop's grain, as the next does too. */

@@ -43,7 +43,8 @@ export async function fitGoodFrames(
   const { method = DEFAULT_METHOD, defects, isDraft } = options;
   const detector = DETECTORS[method];
   const methodOptions = parseMethodOptions(method, options.methodOptions);
-  for (let distinct = screening.distinct(); ; distinct = screening.distinct()) {
+  for (;;) {
+    const { distinct } = screening;
     checkCounts(given, screening, distinct);
     const set = new TrainingSet(distinct, report);
     const { frameSize, ...base } = await learnPreprocessing(set, detector.minSidePx(methodOptions), options);

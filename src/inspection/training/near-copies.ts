@@ -6,6 +6,7 @@ const CELLS = 16;
 const CELL_SAMPLES = 12;
 const PATCH_PX = 48;
 const MAX_SHIFT_PX = 4;
+const SHIFTS = 2 * MAX_SHIFT_PX + 1;
 const SIDE_PX = PATCH_PX + 2 * MAX_SHIFT_PX;
 /** Only pictures whose layouts correlate this well are compared in detail. */
 const MIN_LAYOUT_CORRELATION = 0.5;
@@ -37,7 +38,8 @@ export function sketchOf({ width, height, channels, pixels }: Frame): Sketch {
   );
   const cells = Array.from({ length: CELLS ** 2 }, (_, cell) => {
     const [left, top] = [(cell % CELLS) * cellWidth, Math.floor(cell / CELLS) * cellHeight];
-    let [sum, count] = [0, 0];
+    let sum = 0;
+    let count = 0;
     for (let y = 0; y < cellHeight; y += stepY)
       for (let x = 0; x < cellWidth; x += stepX, count++) sum += luma(left + x, top + y);
     return sum / count;
@@ -62,35 +64,50 @@ function layoutCorrelation({ layout: a }: Sketch, { layout: b }: Sketch): number
   return sum;
 }
 
-/** Of `b` from this corner on: its sum, its squares, and its products with the middle of `a`. */
-function patchSums(a: Float32Array, b: Float32Array, left: number, top: number): number[] {
-  let sum = 0;
-  let squares = 0;
-  let products = 0;
+/** The sum of the products of the middle of `a` with `b` from this corner on. */
+function patchProducts(a: Float32Array, b: Float32Array, left: number, top: number): number {
+  // Two sums, so that no addition waits for the one before it.
+  let even = 0;
+  let odd = 0;
   for (let y = 0; y < PATCH_PX; y++) {
     const middle = (y + MAX_SHIFT_PX) * SIDE_PX + MAX_SHIFT_PX;
-    for (let x = 0, at = (y + top) * SIDE_PX + left; x < PATCH_PX; x++, at++) {
-      sum += b[at];
-      squares += b[at] * b[at];
-      products += a[middle + x] * b[at];
+    for (let x = 0, at = (y + top) * SIDE_PX + left; x < PATCH_PX; x += 2, at += 2) {
+      even += a[middle + x] * b[at];
+      odd += a[middle + x + 1] * b[at + 1];
     }
   }
-  return [sum, squares, products];
+  return even + odd;
+}
+
+const moments = new WeakMap<Float32Array, { sum: number; spread: number }[]>();
+
+/** For each shift: the patch's sum, and the root of the sum of its squared deviations. */
+function momentsOf(patch: Float32Array) {
+  const known = moments.get(patch);
+  if (known) return known;
+  const byShift = Array.from({ length: SHIFTS ** 2 }, (_, shift) => {
+    let sum = 0;
+    let squares = 0;
+    for (let y = 0, first = Math.floor(shift / SHIFTS) * SIDE_PX + (shift % SHIFTS); y < PATCH_PX; y++) {
+      for (let at = first + y * SIDE_PX, end = at + PATCH_PX; at < end; at++) {
+        sum += patch[at];
+        squares += patch[at] * patch[at];
+      }
+    }
+    return { sum, spread: Math.sqrt(squares - sum ** 2 / PATCH_PX ** 2) };
+  });
+  moments.set(patch, byShift);
+  return byShift;
 }
 
 /** At the best shift. */
 function patchCorrelation({ patch: a }: Sketch, { patch: b }: Sketch): number {
-  const count = PATCH_PX ** 2;
-  const [sumA, squaresA] = patchSums(a, a, MAX_SHIFT_PX, MAX_SHIFT_PX);
-  let best = 0;
-  for (let dy = 0; dy <= 2 * MAX_SHIFT_PX; dy++) {
-    for (let dx = 0; dx <= 2 * MAX_SHIFT_PX; dx++) {
-      const [sumB, squaresB, products] = patchSums(a, b, dx, dy);
-      const spread = Math.sqrt((squaresA - sumA ** 2 / count) * (squaresB - sumB ** 2 / count));
-      if (spread > 0) best = Math.max(best, (products - (sumA * sumB) / count) / spread);
-    }
-  }
-  return best;
+  const own = momentsOf(a)[(SHIFTS ** 2 - 1) / 2];
+  return momentsOf(b).reduce((best, { sum, spread }, shift) => {
+    const products = patchProducts(a, b, shift % SHIFTS, Math.floor(shift / SHIFTS));
+    const covariance = products - (own.sum * sum) / PATCH_PX ** 2;
+    return own.spread * spread > 0 ? Math.max(best, covariance / (own.spread * spread)) : best;
+  }, 0);
 }
 
 /** Whether these two are far more alike than the first is with other frames, which may be of another material. */

@@ -26,6 +26,8 @@ const MIN_DETAIL_RATIO = 0.008;
 /** Nearly grey material may give a JPEG with no colour at all. */
 const CLEAR_SATURATION = 0.02;
 
+type Distinct = FrameSet & { places: number[] };
+
 interface Facts extends FrameSize {
   place: number;
   digest: string;
@@ -111,6 +113,7 @@ export class Screening {
   readonly #unique: Facts[];
   /** The distinct frames before any was left out for looking defective. */
   readonly offered: FrameSet;
+  #distinct: Distinct | undefined;
 
   private constructor(
     private readonly frames: FrameSet,
@@ -127,7 +130,7 @@ export class Screening {
         if (reason) this.#reasons.set(member.digest, reason);
       }
     }
-    this.offered = this.distinct();
+    this.offered = this.distinct;
   }
 
   static async of(frames: FrameSet, report?: Reporter): Promise<Screening> {
@@ -149,10 +152,15 @@ export class Screening {
 
   leaveOut(place: number, reason: string): void {
     this.#reasons.set(this.facts[place].digest, reason);
+    this.#distinct = undefined;
   }
 
   /** Those that remain, without copies and near copies. `places` has the index that each was given at. */
-  distinct(): FrameSet & { places: number[] } {
+  get distinct(): Distinct {
+    return (this.#distinct ??= this.#findDistinct());
+  }
+
+  #findDistinct(): Distinct {
     const { frames } = this;
     const remaining = this.#remaining();
     const places = withoutNearCopies(remaining.map(({ sketch }) => sketch)).map(

@@ -20,7 +20,7 @@ import { countStopped, lacksPlaces, placeDefects } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
 import { Screening } from './screening.js';
 import type { TrainingReport } from './summary.js';
-import { createReporter, type Progress, type TrainingSet } from './training-set.js';
+import { createReporter, withCache, type Progress, type TrainingSet } from './training-set.js';
 
 const DIAGNOSED_FRAMES = 8;
 
@@ -48,6 +48,7 @@ function complete(fit: Fitted, screening: Screening, options: TrainingOptions) {
   const { places } = set.frames;
   const sample = {
     scores,
+    minScale: fit.minScale,
     independent: independentCount(set.inRecordedOrder().map((index) => scores[index])),
   };
   const calibration = {
@@ -100,7 +101,7 @@ export async function train(
   if (given && !DETECTORS[method].learnsDefects)
     throw new Error(`Only the method ${DEFAULT_METHOD} learns from defective images.`);
   const reporter = createReporter(onProgress, options.signal);
-  const screening = await Screening.of(frames, reporter);
+  const screening = await Screening.of(withCache(frames), reporter);
   if (given) await screening.checkSizes(given);
   const learn = async (defects: typeof given, isDraft: boolean) => {
     const fit = await fitGoodFrames(frames, screening, { ...options, defects, isDraft }, reporter);

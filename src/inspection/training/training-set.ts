@@ -12,6 +12,7 @@ import { FeatureSample } from './feature-sample.js';
 export const FOLDS = 5;
 /** A run of neighbours is this many times as long as they overlap, so that few of them touch another run. */
 const RUN_SPANS = 4;
+const CACHE_BYTES = 32 * 2 ** 20;
 
 export type Progress = (stage: string, done: number, total: number) => void;
 
@@ -24,6 +25,21 @@ export function createReporter(onProgress?: Progress, signal?: AbortSignal): Rep
     await yieldToEvents();
     signal?.throwIfAborted();
   };
+}
+
+/** The same frames, of which the first that are read stay in memory. Decoding a file takes longer than most passes. */
+export function withCache(frames: FrameSet): FrameSet {
+  const kept = new Map<number, Frame>();
+  let roomBytes = CACHE_BYTES;
+  const read = async (index: number) => {
+    const frame = kept.get(index) ?? (await frames.read(index));
+    if (!kept.has(index) && frame.pixels.byteLength <= roomBytes) {
+      kept.set(index, frame);
+      roomBytes -= frame.pixels.byteLength;
+    }
+    return frame;
+  };
+  return { names: frames.names, classes: frames.classes, read };
 }
 
 /** The good frames, and passes over them. */

@@ -83,6 +83,7 @@ export async function tune(
   const scored = good.filter(Number.isFinite);
   const sample = {
     scores: [...scores, ...scored],
+    minScale: model.calibration?.minScale,
     independent: independent + scored.length,
     checkRate: (checkRate * scores.length + good.length - scored.length) / (scores.length + good.length),
   };

@@ -31,7 +31,7 @@ function Effects({
         }}
       />
       {threshold > (ceiling ?? Infinity) && (
-        <p class="notice warning">Above the dashed line, glaring defects may pass.</p>
+        <p class="notice warning">Above the dashed line, gross defects may pass.</p>
       )}
     </div>
   );
@@ -53,7 +53,7 @@ function Learn({
   return (
     <>
       <p>
-        Mark parts in <a href="#review">Review</a>. The recipe grows keener on the kind of its true defects,
+        Mark parts in <a href="#review">Review</a>. The recipe becomes more sensitive to the kind of its true defects,
         and takes the blemishes of false rejects for good.
       </p>
       <button

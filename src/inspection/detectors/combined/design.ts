@@ -28,7 +28,7 @@ const BROAD_SOURCES: Source[] = [
   { grid: 'broad', feature: BROAD.dip, minSpread: 0.01, zoned: true },
   { grid: 'broad', feature: BROAD.darker, minSpread: 0.03, zoned: true },
   { grid: 'broad', feature: BROAD.brighter, minSpread: 0.03, zoned: true, reserve: true },
-  { grid: 'broad', feature: BROAD.lostTexture, minSpread: 0.04 },
+  { grid: 'broad', feature: BROAD.lostTexture, minSpread: 0.04, reserve: true },
   { grid: 'broad', feature: BROAD.addedTexture, minSpread: 0.04, reserve: true },
   { grid: 'broad', feature: BROAD.specks, show: 'ifHighest', reserve: true },
 ];
@@ -59,8 +59,10 @@ export async function designSources(
   const layers: Source[] = [
     { grid: fine, feature: 0, sharp: true, zoned: true, reserve: true },
     { grid: coarse, feature: 0, zoned: true },
-    ...[0, 1].map((feature) => ({ grid: hairlines, feature, ...lines, sharp: true, reserve: true })),
-    { grid: cracks, feature: 0, ...lines },
+    ...[hairlines, cracks].flatMap((grid) => [
+      { grid, feature: 0, ...lines, sharp: grid === hairlines },
+      { grid, feature: 1, ...lines, sharp: grid === hairlines, reserve: true },
+    ]),
     // Each direction has a scale of its own, so that grain which runs one way does not hide a crack across it.
     ...[0, 1, 2, 3].map((feature): Source => ({
       grid: paths,
@@ -72,7 +74,7 @@ export async function designSources(
     { ...blobs, feature: 0 },
     { ...blobs, feature: 1, reserve: true },
     ...BROAD_SOURCES,
-    ...(repeated === undefined ? [] : [0, 1].map((feature) => ({ grid: repeated, feature }))),
+    ...(repeated === undefined ? [] : [0, 1].map((feature) => ({ grid: repeated, feature, reserve: feature === 0 }))),
     ...(hues ? HUE_SOURCES : []),
     ...outlineLayers(base),
   ];

@@ -1,3 +1,4 @@
+import type { LayerLearner } from '../../layers/design.js';
 import { layerValues, learnLayers } from '../../layers/scales.js';
 import { Trainer } from '../../layers/trainer.js';
 import type { Layer, Measurement } from '../../model.js';
@@ -8,7 +9,7 @@ import type { Fit, Suspects, Task } from '../detector.js';
 import { designSources } from './design.js';
 import { learnNetwork, NETWORK_LAYER } from './network.js';
 import { surveyMaterial } from './survey.js';
-import { learnFusion, scoreOf, SOFT_MAX_OFFSET, type Evidence } from './weights.js';
+import { learnFusion, MIN_TAIL_SCALE, scoreOf, SOFT_MAX_OFFSET, type Evidence } from './weights.js';
 
 /** A draft has this fraction of the steps. */
 const DRAFT_STEPS = 1 / 3;
@@ -32,11 +33,21 @@ function asIfUnseen(peaks: number[], held: Set<number>): number[] {
   );
 }
 
+/**
+ * The score that two different measures reach. One alone often soars on unusual good material, as the paths do on
+ * a mesh that happens to lie square. The outline and the hue each suffice, since no other measure sees them.
+ */
+function agreedScore(layerScores: number[], layers: LayerLearner[]): number {
+  const ofGrid = (name: LayerLearner['grid']) => Math.max(0, ...layerScores.filter((_, i) => layers[i].grid === name));
+  const [, second] = [...new Set(layers.map(({ grid }) => grid))].map(ofGrid).sort((a, b) => b - a);
+  return Math.max(second, ofGrid('outline'), ofGrid('hue'));
+}
+
 export async function fit(task: Task<{ steps: number; seed: number }>): Promise<Fit | Suspects> {
   const { set, base, options, defects, isDraft } = task;
   const survey = await surveyMaterial(set, base);
   const trainer = new Trainer(task, await designSources(set, base, survey));
-  const suspects = await trainer.findSuspects();
+  const suspects = await trainer.findSuspects((scores) => agreedScore(scores, trainer.layers));
   if (suspects.size > 0) return suspects;
 
   const steps = Math.ceil(options.steps * (isDraft ? DRAFT_STEPS : 1));
@@ -79,6 +90,7 @@ export async function fit(task: Task<{ steps: number; seed: number }>): Promise<
     scoring: scoring(measurement),
     folds: unseen.map((fold) => ({ held: fold.held, scoring: scoring(fold.measurement) })),
     scores,
+    minScale: MIN_TAIL_SCALE,
     statistics: trainer.statistics,
     grossTrials: evidence.painted
       .filter(({ isGross }) => isGross)

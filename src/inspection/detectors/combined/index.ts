@@ -5,7 +5,7 @@ import { CombinedFusion } from './fusion.js';
 import { recipeShape, type CombinedModel } from './model.js';
 import { revise } from './revise.js';
 
-const DEFAULT_STEPS = 1800;
+const DEFAULT_STEPS = 1600;
 const whole = z.coerce.number().int();
 
 const options = z.strictObject({

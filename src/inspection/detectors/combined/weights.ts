@@ -17,13 +17,13 @@ export const FUSION = {
   /** A layer whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
   tailFraction: 0.06,
   /** A layer finds a defect at this many spreads. */
-  foundSpreads: 3,
+  foundSpreads: 5,
   /** How much a gross painted defect counts, beside a faint one. */
-  grossShare: 0.5,
+  grossShare: 1,
   /** How much all known defects count, beside all painted ones. */
-  knownShare: 2,
+  knownShare: 4,
   /** A layer is lowered by this many spreads for each factor of e in its weight. */
-  weightSpreads: 1,
+  weightSpreads: 1.5,
   /** A reserve layer starts this many spreads lower. */
   reserveSpreads: 3,
   /** Each kind of gross defect should score this many times the threshold. */
@@ -34,12 +34,15 @@ export const FUSION = {
 
 const MIN_WEIGHT = 0.02;
 const MIN_GUARD_SPREADS = 1.5;
+const GUARD_OFFSET = 6;
 /** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
 const LOW_RANK = 0.1;
 /** The score of a layer of full weight at its usual peak, and that below which its scale runs straight to 0. */
 const USUAL_SCORE = 3;
 const KNEE_SCORE = 0.5;
 export const SOFT_MAX_OFFSET = 1;
+/** One source's tail falls by e in about half a spread. A sample whose scores fall over twice as fast is too even by chance. */
+export const MIN_TAIL_SCALE = 0.24;
 
 export interface Source extends LayerLearner {
   /** It is there for gross defects of a kind that the others miss, and seldom the first to see a real one. */
@@ -73,10 +76,16 @@ function fitTails(sources: Source[], good: number[][], { tailFraction }: typeof 
   });
 }
 
-function scalesOf(tails: Tail[], offsets: number[], widest: number[]): Scale[] {
-  return tails.map(({ centre, ...tail }, source) => {
-    const spread = Math.min(tail.spread, widest[source]);
-    const zeroAt = centre + (offsets[source] - USUAL_SCORE) * spread;
+/** A source is lowered by `offset` spreads. One that guards against a gross defect has a `spread` of its own. */
+interface Weight {
+  offset: number;
+  spread?: number;
+}
+
+function scalesOf(tails: Tail[], weights: Weight[]): Scale[] {
+  return tails.map((tail, source) => {
+    const { centre, spread, offset } = { ...tail, ...weights[source] };
+    const zeroAt = centre + (offset - USUAL_SCORE) * spread;
     const knee = Math.max(zeroAt + KNEE_SCORE * spread, spread / 2);
     return { knee, kneeScore: (knee - zeroAt) / spread, slope: 1 / spread };
   });
@@ -88,8 +97,7 @@ export const scoreOf = (peaks: number[], scales: Scale[]) =>
     { softMaxOffset: SOFT_MAX_OFFSET },
   );
 
-/** By how many spreads each source is lowered. */
-function weigh({ sources, painted, known }: Evidence, tails: Tail[], constants: typeof FUSION): number[] {
+function weigh({ sources, painted, known }: Evidence, tails: Tail[], constants: typeof FUSION): Weight[] {
   const { foundSpreads, grossShare, knownShare, weightSpreads, reserveSpreads } = constants;
   const worths = tails.map(({ centre, spread }, source) => {
     const found = (peaks: number[]) =>
@@ -102,64 +110,52 @@ function weigh({ sources, painted, known }: Evidence, tails: Tail[], constants: 
     );
   });
   const best = Math.max(...worths);
-  return worths.map(
-    (worth, source) =>
-      -weightSpreads * Math.log(Math.max(worth / best, MIN_WEIGHT)) +
-      (sources[source].reserve ? reserveSpreads : 0),
-  );
+  return worths.map((worth, source) => ({
+    offset: -weightSpreads * Math.log(Math.max(worth / best, MIN_WEIGHT)) + (sources[source].reserve ? reserveSpreads : 0),
+  }));
 }
 
 /**
- * For each kind of gross defect that would pass, narrows the spread of the source that tells it best from good
- * material, unless that would stop many good frames. Gives the widest spread that each source may have.
+ * If this kind of gross defect would pass, the source that tells it best from good material gets a steep scale. That
+ * reaches the threshold between the two, and adds nothing to the scores of usual frames.
  */
-function guard(
-  evidence: Evidence,
-  tails: Tail[],
-  offsets: number[],
-  { grossMargin, guardRate }: typeof FUSION,
-): number[] {
-  const { good, painted } = evidence;
-  const widest = tails.map(() => Infinity);
+function guard(trials: number[][], good: number[][], tails: Tail[], weights: Weight[], constants: typeof FUSION): void {
+  const { grossMargin, guardRate } = constants;
   const low = (values: number[]) => quantile(values, LOW_RANK);
-  for (const kind of new Set(painted.filter(({ isGross }) => isGross).map((trial) => trial.kind))) {
-    const trials = painted.flatMap((trial) => (trial.kind === kind && trial.peaks ? [trial.peaks] : []));
-    const scales = scalesOf(tails, offsets, widest);
-    const scores = good.map((peaks) => scoreOf(peaks, scales));
-    const threshold = scoreAtRate(DEFAULT_RATE, { scores, independent: scores.length });
-    if (trials.length === 0 || low(trials.map((peaks) => scoreOf(peaks, scales))) >= grossMargin * threshold)
-      continue;
-    const candidates = tails.map(({ centre, spread }, source) => {
-      const spreadsTo = (score: number) => score + SOFT_MAX_OFFSET - USUAL_SCORE + offsets[source];
-      const rises = good.map((peaks) => peaks[source] - centre).sort((a, b) => b - a);
-      // The threshold stays above all good frames but the few that the guard may cost, and above their spread.
-      const spared = Math.max(rises[Math.ceil(guardRate * good.length)], MIN_GUARD_SPREADS * spread);
-      const reach = low(trials.map((peaks) => peaks[source] - centre));
-      const narrowed = Math.max(reach / spreadsTo(grossMargin * threshold), spared / spreadsTo(threshold));
-      return { source, narrowed, ratio: reach / spared };
-    });
-    const { source, narrowed, ratio } = candidates.reduce((best, other) =>
-      other.ratio > best.ratio ? other : best,
-    );
-    if (ratio > 1) widest[source] = Math.min(widest[source], narrowed);
-  }
-  return widest;
+  const scales = scalesOf(tails, weights);
+  const scores = good.map((peaks) => scoreOf(peaks, scales));
+  const threshold = scoreAtRate(DEFAULT_RATE, { scores, independent: scores.length, minScale: MIN_TAIL_SCALE });
+  if (low(trials.map((peaks) => scoreOf(peaks, scales))) >= grossMargin * threshold) return;
+  const candidates = tails.map(({ centre, spread }, source) => {
+    const rises = good.map((peaks) => peaks[source] - centre).sort((a, b) => b - a);
+    const spared = Math.max(rises[Math.ceil(guardRate * good.length)], MIN_GUARD_SPREADS * spread);
+    return { source, spared, ratio: low(trials.map((peaks) => peaks[source] - centre)) / spared };
+  });
+  const { source, spared, ratio } = candidates.reduce((best, other) => (other.ratio > best.ratio ? other : best));
+  const failing = spared * Math.max(ratio / grossMargin, 1);
+  const failingScore = threshold + SOFT_MAX_OFFSET;
+  if (ratio > 1 && toScore(tails[source].centre + failing, scales[source]) < failingScore)
+    weights[source] = { offset: GUARD_OFFSET, spread: failing / (failingScore - USUAL_SCORE + GUARD_OFFSET) };
 }
 
 /** The sources' scales, and for each good frame its score by scales that had not seen it. */
 export function learnFusion(evidence: Evidence, constants = FUSION): { scales: Scale[]; scores: number[] } {
   const { sources, good, folds } = evidence;
   const tails = fitTails(sources, good, constants);
-  const offsets = weigh(evidence, tails, constants);
-  const widest = guard(evidence, tails, offsets, constants);
+  const weights = weigh(evidence, tails, constants);
+  const gross = evidence.painted.filter(({ isGross, peaks }) => isGross && peaks);
+  for (const kind of new Set(gross.map((trial) => trial.kind))) {
+    const trials = gross.flatMap((trial) => (trial.kind === kind && trial.peaks ? [trial.peaks] : []));
+    guard(trials, good, tails, weights, constants);
+  }
   const byFold = new Map(
     [...new Set(folds)].map((fold) => {
       const others = good.filter((_, frame) => folds[frame] !== fold);
-      return [fold, scalesOf(fitTails(sources, others, constants), offsets, widest)];
+      return [fold, scalesOf(fitTails(sources, others, constants), weights)];
     }),
   );
   return {
-    scales: scalesOf(tails, offsets, widest),
+    scales: scalesOf(tails, weights),
     scores: good.map((peaks, frame) => scoreOf(peaks, byFold.get(folds[frame]) ?? [])),
   };
 }
