@@ -14,6 +14,8 @@ constexpr int kSampledCells = 1000;
 constexpr float kUsualRank = 0.8F;
 // The difference that rounding alone gives.
 constexpr float kMinDifference = 1e-3F;
+// A pattern that happens to repeat at whole pixels differs by almost nothing, so this share of it is added.
+constexpr float kAmplitudeShare = 0.04F;
 
 float* RowOf(Plane& plane, int y) { return plane.Row(kBorderPx + y) + kBorderPx; }
 
@@ -99,7 +101,7 @@ float RepeatChannel::Usual(const Grid& out) {
   if (sample_.empty()) return kMinDifference;
   const auto usual = sample_.begin() + static_cast<int>(kUsualRank * (sample_.size() - 1));
   std::nth_element(sample_.begin(), usual, sample_.end());
-  return *usual + kMinDifference;
+  return *usual + kMinDifference + kAmplitudeShare * finder_.amplitude();
 }
 
 void RepeatChannel::FinishInStages(Rows plane, Pool& pool, const Grid& out) {

@@ -59,6 +59,7 @@ const std::vector<Shift>& RepeatFinder::Find(Rows plane, int width, int height) 
   };
   const int reach_x = std::min(radius_px_, columns / 2) - 1, reach_y = std::min(radius_px_, rows / 2) - 1;
   const float variance = covariance(0, 0);
+  amplitude_ = std::sqrt(std::max(variance, 0.0F)) / kSide;
   shifts_.clear();
   for (int y = 0; y <= reach_y && variance > 0; y++) {
     for (int x = y == 0 ? 1 : -reach_x; x <= reach_x; x++) {

@@ -21,6 +21,8 @@ class RepeatFinder {
 
   // The best first. Of a shift and its opposite, only the one that goes down or right is listed.
   const std::vector<Shift>& Find(Rows plane, int width, int height);
+  // The root mean square of that middle.
+  float amplitude() const { return amplitude_; }
 
  private:
   static constexpr int kSide = 128;
@@ -33,6 +35,7 @@ class RepeatFinder {
   const travel::Fft fft_;
   std::vector<Line> lines_;
   std::vector<Shift> shifts_;
+  float amplitude_ = 0;
 };
 
 }  // namespace flawline

@@ -167,7 +167,6 @@ export const planSchema = z.strictObject({ correction: correctionSchema, channel
 
 export type SensorCorrection = z.infer<typeof sensorSchema>;
 export type FilterOperator = z.infer<typeof filterOperator>;
-export type PathOperator = z.infer<typeof pathOperator>;
 export type Convolution = z.infer<typeof convolutionSchema>;
 export type NetworkOperator = z.infer<typeof networkOperator>;
 export type Density = z.infer<typeof densitySchema>;

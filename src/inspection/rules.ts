@@ -43,7 +43,7 @@ export const RULES = {
   /** Texture hides a faint defect's edge until it is smoothed away, so these radii are tried in turn. */
   outlineSmoothingPx: [0, 1, 2, 4, 8],
   /** The least smoothing is used at which the defect stands out by this many standard deviations. */
-  clearDeviations: 7,
+  clearDeviations: 5.5,
   /** No outline reaches below this many. */
   noiseDeviations: 2.5,
   /** The defect's heart is where the clearest view has this fraction of its depth. */

@@ -12,14 +12,23 @@ export function frameSet(count, make) {
 }
 
 export function greyFrame(width, height, level) {
-  const pixels = Uint8ClampedArray.from({ length: width * height }, (_, i) =>
-    level(i % width, Math.floor(i / width)),
-  );
+  const pixels = new Uint8ClampedArray(width * height);
+  for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) pixels[y * width + x] = level(x, y);
   return { width, height, channels: 1, pixels: new Uint8Array(pixels.buffer) };
 }
 
 export function mapPixels(frame, change) {
   return greyFrame(frame.width, frame.height, (x, y) => change(frame.pixels[y * frame.width + x], x, y));
+}
+
+/** A grey frame in colour. `gainsAt(x, y)` gives the factors on its red, green and blue. */
+export function coloured({ width, height, pixels: grey }, gainsAt) {
+  const pixels = new Uint8ClampedArray(3 * grey.length);
+  for (let at = 0; at < grey.length; at++) {
+    const gains = gainsAt(at % width, Math.floor(at / width));
+    for (let channel = 0; channel < 3; channel++) pixels[3 * at + channel] = gains[channel] * grey[at];
+  }
+  return { width, height, channels: 3, pixels: new Uint8Array(pixels.buffer) };
 }
 
 export function overlaps(a, b) {

@@ -30,7 +30,7 @@ export async function fitSingleLayer(
   const learners = [{ grid: 0, feature: 0, scale }, ...outlineLayers(task.base)];
   const offsets = [0, ...OUTLINE_OFFSETS];
   const trainer = new Trainer(task, { channels: [channel], layers: learners });
-  const suspects = await trainer.findSuspects((scores) => Math.max(...scores), offsets);
+  const suspects = await trainer.findSuspects({ offsets });
   if (suspects.size > 0) return suspects;
   const { measurement, folds, peaks } = await trainer.crossValidate();
   const scaled = (indices: number[]) =>

@@ -33,6 +33,13 @@ export interface Fold {
   measurement: Measurement;
 }
 
+interface SuspectRules {
+  /** As for `learnLayers`. */
+  offsets?: number[];
+  /** Whether a frame that stands out with these scores of its layers is defective. */
+  isConfirmed?: (layerScores: number[]) => boolean;
+}
+
 export interface PaintedTrial {
   kind: string;
   fold: number;
@@ -93,9 +100,9 @@ export class Trainer {
 
   /**
    * Call this first. It judges each frame by a model too plain to learn the defects that some of them may have,
-   * and tells the set how far neighbours are alike. `offsets` are as for `learnLayers`.
+   * and tells the set how far neighbours are alike.
    */
-  async findSuspects(scoreOf: (layerScores: number[]) => number, offsets?: number[]): Promise<Map<number, string>> {
+  async findSuspects({ offsets, isConfirmed = () => true }: SuspectRules): Promise<Map<number, string>> {
     const set = this.#set;
     await this.#sample();
     const limits = this.#frameLimits();
@@ -109,9 +116,8 @@ export class Trainer {
     const layers = learnLayers(this.layers, peaks, offsets, true);
     const byLayer = peaks.map((own) => layerScores(own, layers));
     set.keepNeighboursTogether(byLayer);
-    return new Map(
-      findSuspects(byLayer.map(scoreOf)).map((index) => [index, 'defect']),
-    );
+    const suspects = findSuspects(byLayer.map((scores) => Math.max(...scores)));
+    return new Map(suspects.filter((index) => isConfirmed(byLayer[index])).map((index) => [index, 'defect']));
   }
 
   /** The model of all frames, and each frame's peaks under a model that had not seen it. */

@@ -44,7 +44,10 @@ function cut(
   const isReversed = isMirrored !== isUpsideDown;
   for (let row = Math.max(-y, 0); row < Math.min(CROP_PX, rows - y); row++) {
     const start = (y + row) * columns;
-    out.set(values.subarray(start + left, start + right), (isReversed ? CROP_PX - 1 - row : row) * CROP_PX + left - x);
+    out.set(
+      values.subarray(start + left, start + right),
+      (isReversed ? CROP_PX - 1 - row : row) * CROP_PX + left - x,
+    );
   }
   if (isMirrored) out.reverse();
 }
@@ -113,7 +116,12 @@ export class Examples {
           : Math.min(Math.max(nearPx - CROP_PX * between(random, 0.25, 0.75), -OVERHANG_PX), last);
       return Math.round(start);
     };
-    return { x: along(columns, near?.x), y: along(rows, near?.y), isMirrored: random() < 0.5, isUpsideDown: random() < 0.5 };
+    return {
+      x: along(columns, near?.x),
+      y: along(rows, near?.y),
+      isMirrored: random() < 0.5,
+      isUpsideDown: random() < 0.5,
+    };
   }
 
   /** Gives the crop's grain, as the next does too. */

@@ -122,7 +122,7 @@ test('train turns alarms an hour into a rate, and says how far the sample suppor
   const { stdout } = await flawline(...args, '--fps', '30');
   assert.match(
     stdout,
-    /aims at 1% false rejects, or 1080 an hour.*\n.*down to 3.2%, so that is extrapolated.\n570 more images/,
+    /set for 1% false rejects, or 1080 an hour.*\n.*down to 3.2%, so that is extrapolated.\n570 more images/,
   );
   assert.match((await flawline(...args)).stderr, /needs --fps/);
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Inspector } from '#dist/inspection/inspector.js';
 import { between, seededRandom } from '#dist/simulator/random.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, greyFrame, mapPixels, overlaps, surface } from '../../support/frames.js';
@@ -121,7 +122,12 @@ test('an area outside the frame, or too narrow for a window, is refused', async 
 test('a board split along its length, or marked on its outermost pixels, does not pass', async () => {
   const board = (seed, isGone = () => false) =>
     onBelt(seed, 'wood', 22, (x) => x >= 61 && x < 339 && !isGone(x));
-  const inspector = await inspectorOf(board);
+  const { model } = await train(frameSet(40, board));
+  const inspector = new Inspector(model);
+  const rimOnly = new Inspector({
+    ...model,
+    layers: model.layers.filter(({ grid, feature }) => grid === 'outline' && feature === 4),
+  });
   assertPasses(inspector, board);
   for (const widthPx of [6, 16, 40])
     assert.equal(
@@ -133,6 +139,6 @@ test('a board split along its length, or marked on its outermost pixels, does no
     const marked = board(201);
     paintSpot(marked, { x, y: 150, radiusPx: 3, contrast: 0.95 });
     assertFinds(inspector, marked, () => ({ x: x - 12, y: 146, width: 24, height: 8 }));
-    assert.ok(inspector.layerScores.at(-1) > 8, 'the layer of the rim sees it');
+    assert.equal(rimOnly.inspect(marked).reason, 'defect', 'the layer of the rim sees it');
   }
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { MATERIALS, paintCrack, paintSpot, paintStain } from '#dist/simulator/surfaces.js';
-import { frameSet, surface } from '../../support/frames.js';
+import { coloured, frameSet, surface } from '../../support/frames.js';
 import { assertFinds, assertPasses, inspectorOf } from '../../support/inspection.js';
 import { train } from '../../support/training.js';
 
@@ -52,17 +52,8 @@ for (const material of MATERIALS) {
 }
 
 test('a stain of another hue and the same brightness is found', async () => {
-  const tinted = (seed, stained = () => false) => {
-    const grey = surface(seed);
-    const tint = (i) => (stained(i % 256, Math.floor(i / 256)) ? [0.85, 1.02, 0.9] : [1.1, 0.92, 0.75]);
-    return {
-      ...grey,
-      channels: 3,
-      pixels: Uint8Array.from(
-        [...grey.pixels].flatMap((level, i) => tint(i).map((gain) => Math.min(255, gain * level))),
-      ),
-    };
-  };
+  const tinted = (seed, stained = () => false) =>
+    coloured(surface(seed), (x, y) => (stained(x, y) ? [0.85, 1.02, 0.9] : [1.1, 0.92, 0.75]));
   const inspector = await inspectorOf(tinted);
   assertPasses(inspector, tinted);
   assertFinds(

@@ -5,7 +5,7 @@ import { Inspector } from '#dist/inspection/inspector.js';
 import { judgeTraining } from '#dist/inspection/training/summary.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
-import { frameSet, mapPixels, surface } from '../../support/frames.js';
+import { coloured, frameSet, mapPixels, surface } from '../../support/frames.js';
 import { assertPasses, inspectorOf } from '../../support/inspection.js';
 import { train } from '../../support/training.js';
 
@@ -71,13 +71,8 @@ test('a recipe that misses gross defects says so, with the likely cause', async 
 
 test('a colour cast is stopped where parts vary more in another hue', async () => {
   const tinted = (seed, redder = 1) => {
-    const grey = surface(seed, { material: 'wood' });
     const gains = [1.05 * redder, 0.9 / redder, 0.5 + 0.4 * seededRandom(seed)()];
-    const pixels = Uint8ClampedArray.from(
-      { length: 3 * grey.pixels.length },
-      (_, at) => gains[at % 3] * grey.pixels[Math.floor(at / 3)],
-    );
-    return { ...grey, channels: 3, pixels: new Uint8Array(pixels.buffer) };
+    return coloured(surface(seed, { material: 'wood' }), () => gains);
   };
   const inspector = await inspectorOf(tinted);
   assertPasses(inspector, tinted);

@@ -72,17 +72,26 @@ for (const material of ['weave', 'wood']) {
 test('a long crack is caught where a short piece of it is lost in the grain', async () => {
   const piece = (seed) => surface(seed, { material: 'granite' });
   const { model } = await train(frameSet(30, piece));
-  const caught = (layers, lengthPx) => {
-    const inspector = new Inspector({ ...model, layers });
+  const caught = (layers, lengthPx, changes) => {
+    const inspector = new Inspector({ ...model, layers, ...changes });
     return [0, 20, 45, 70, 90, 110, 135, 160].filter((angleDeg) => {
       const frame = piece(200 + angleDeg);
       paintCrack(frame, { x: 128, y: 96, angleDeg, lengthPx, widthPx: 3, contrast: -0.55, seed: angleDeg });
       return inspector.inspect(frame).verdict === 'reject';
     }).length;
   };
-  const noPaths = model.layers.filter(({ grid }) => model.channels[grid]?.operator.kind !== 'paths');
-  const counts = [caught(model.layers, 180), caught(model.layers, 20), caught(noPaths, 180)];
-  assert.ok(counts[0] >= 7 && counts[1] <= 2 && counts[2] < counts[0], counts.join());
+  const counts = [caught(model.layers, 180), caught(model.layers, 20)];
+  assert.ok(counts[0] >= 7 && counts[1] <= 2, counts.join());
+
+  const layers = model.layers.filter(({ grid }) => model.channels[grid]?.operator.kind === 'paths');
+  const byPaths = new Inspector({ ...model, layers, softMaxOffset: undefined });
+  const threshold = Math.max(
+    ...Array.from({ length: 30 }, (_, seed) => byPaths.inspect(piece(300 + seed)).score),
+  );
+  const alone = [180, 20].map((lengthPx) =>
+    caught(layers, lengthPx, { softMaxOffset: undefined, threshold, lowThreshold: threshold }),
+  );
+  assert.ok(alone[0] >= 6 && alone[1] <= 1, `the paths alone catch ${alone.join(' and ')}`);
 });
 
 test('neither the order of the frames nor copies of them change the recipe', async () => {

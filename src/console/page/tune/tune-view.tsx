@@ -53,8 +53,8 @@ function Learn({
   return (
     <>
       <p>
-        Mark parts in <a href="#review">Review</a>. The recipe becomes more sensitive to the kind of its true defects,
-        and takes the blemishes of false rejects for good.
+        Mark parts in <a href="#review">Review</a>. The recipe becomes more sensitive to the kind of its true
+        defects, and takes the blemishes of false rejects for good.
       </p>
       <button
         disabled={busy || defects === 0 || !can_learn_defects}

@@ -1,4 +1,4 @@
-import type { Channel, FilterOperator, PathOperator } from '../../plan.js';
+import type { Channel, FilterOperator } from '../../plan.js';
 import { findCentres } from '../../statistics/centres.js';
 import { fitGaussian, whiten } from '../../statistics/gaussian.js';
 import { median, quantile } from '../../statistics/summary.js';
@@ -39,16 +39,9 @@ export function energyLearner(
 }
 
 /** Thin lines, each orientation measured against what good material shows in that orientation. */
-export function ridgeLearner({
-  level,
-  orientations,
-  segments,
-  flankPx,
-}: Record<'level' | 'orientations' | 'segments' | 'flankPx', number>): ChannelLearner {
-  // Each halving averages noise away. At a quarter of the size, 16 bits would be too coarse for smooth material.
-  const operator = { kind: 'ridges', orientations, segments, flankPx, quantised: level < 2 } as const;
-  const stepPx = Math.max(CELL_PX >> level, 4);
-  const channel: Channel = { operator, level, windowPx: stepPx, stepPx };
+export function ridgeLearner(): ChannelLearner {
+  const operator = { kind: 'ridges', orientations: 12, segments: 4, flankPx: 3, quantised: true } as const;
+  const channel: Channel = { operator, level: 1, windowPx: CELL_PX / 2, stepPx: CELL_PX / 2 };
   return {
     channel,
     // A rim runs in one orientation, and would lower the weight of that one everywhere.
@@ -68,8 +61,15 @@ export function ridgeLearner({
 }
 
 /** Paths at half size, where a crack's depth stands out most from grain and noise. */
-export function pathLearner(costs: Omit<PathOperator, 'kind' | 'flankPx'>): ChannelLearner {
-  const operator = { kind: 'paths', flankPx: 3, ...costs } as const;
+export function pathLearner(): ChannelLearner {
+  const operator = {
+    kind: 'paths',
+    flankPx: 3,
+    cap: 6,
+    toll: 2.1,
+    adaptation: 0.5,
+    edgeWeight: 0.7,
+  } as const;
   const channel: Channel = { operator, level: 1, windowPx: CELL_PX / 2, stepPx: CELL_PX / 2 };
   return {
     channel,

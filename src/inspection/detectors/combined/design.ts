@@ -10,7 +10,6 @@ import { energyLearner, pathLearner, ridgeLearner } from './channels.js';
 import type { Survey } from './survey.js';
 import type { Source } from './weights.js';
 
-const PATH_COSTS = { cap: 6, toll: 2.1, adaptation: 0.5, edgeWeight: 0.7 };
 const BLOBS: Channel = {
   operator: { kind: 'blobs', radiusPx: 5, needsRing: true },
   level: 2,
@@ -33,8 +32,8 @@ const BROAD_SOURCES: Source[] = [
   { grid: 'broad', feature: BROAD.specks, show: 'ifHighest', reserve: true },
 ];
 const HUE_SOURCES: Source[] = [
-  { grid: 'hue', feature: 0, zoned: true },
-  { grid: 'broad', feature: BROAD.cast, minSpread: 0.5 },
+  { grid: 'hue', feature: 0, zoned: true, soleOffset: 3.5 },
+  { grid: 'broad', feature: BROAD.cast, minSpread: 0.5, soleOffset: 3.5 },
 ];
 
 export async function designSources(
@@ -42,27 +41,25 @@ export async function designSources(
   base: Measurement,
   { repeats }: Survey,
 ): Promise<Design & { layers: Source[] }> {
-  const [halfFilters, quarterFilters] = await learnEigenfilters(set, base, [1, 2]);
+  const filters = await learnEigenfilters(set, base, [0, 1, 2]);
   const channels: ChannelLearner[] = [];
   const add = (learner: ChannelLearner) => channels.push(learner) - 1;
-  const fine = add(energyLearner({ level: 1, windowPx: 4, centres: 0 }, halfFilters));
-  const coarse = add(energyLearner({ level: 2, windowPx: 4, centres: 64 }, quarterFilters));
+  const fine = add(energyLearner({ level: 0, windowPx: 8, centres: 0 }, filters[0]));
+  const middle = add(energyLearner({ level: 1, windowPx: 4, centres: 0 }, filters[1]));
+  const coarse = add(energyLearner({ level: 2, windowPx: 4, centres: 64 }, filters[2]));
+  const ridges = add(ridgeLearner());
   // Against the frame's own roughness, a faint line stands out.
-  const lines = { relative: true, zoned: true };
-  const hairlines = add(ridgeLearner({ level: 0, orientations: 16, segments: 4, flankPx: 4 }));
-  const cracks = add(ridgeLearner({ level: 1, orientations: 8, segments: 4, flankPx: 3 }));
-  const paths = add(pathLearner(PATH_COSTS));
+  const lines = { grid: ridges, relative: true, sharp: true, zoned: true };
+  const paths = add(pathLearner());
   const blobs = { grid: add({ channel: BLOBS }), minSpread: 0.005, zoned: true };
   const textureChannel = add({ channel: TEXTURE });
   const repeated = repeats && add({ channel: repeats });
   const hues = base.correction.colour === true;
   const layers: Source[] = [
-    { grid: fine, feature: 0, sharp: true, zoned: true, reserve: true },
+    ...[fine, middle].map((grid) => ({ grid, feature: 0, sharp: true, zoned: true, reserve: true })),
     { grid: coarse, feature: 0, zoned: true },
-    ...[hairlines, cracks].flatMap((grid) => [
-      { grid, feature: 0, ...lines, sharp: grid === hairlines },
-      { grid, feature: 1, ...lines, sharp: grid === hairlines, reserve: true },
-    ]),
+    { ...lines, feature: 0 },
+    { ...lines, feature: 1, reserve: true },
     // Each direction has a scale of its own, so that grain which runs one way does not hide a crack across it.
     ...[0, 1, 2, 3].map((feature): Source => ({
       grid: paths,
@@ -74,9 +71,11 @@ export async function designSources(
     { ...blobs, feature: 0 },
     { ...blobs, feature: 1, reserve: true },
     ...BROAD_SOURCES,
-    ...(repeated === undefined ? [] : [0, 1].map((feature) => ({ grid: repeated, feature, reserve: feature === 0 }))),
+    ...(repeated === undefined
+      ? []
+      : [0, 1].map((feature) => ({ grid: repeated, feature, zoned: true, reserve: feature === 0 }))),
     ...(hues ? HUE_SOURCES : []),
-    ...outlineLayers(base),
+    ...outlineLayers(base).map((layer) => ({ ...layer, soleOffset: 2 })),
   ];
   const broad = {
     textureChannel,

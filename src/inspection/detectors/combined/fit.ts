@@ -1,4 +1,3 @@
-import type { LayerLearner } from '../../layers/design.js';
 import { layerValues, learnLayers } from '../../layers/scales.js';
 import { Trainer } from '../../layers/trainer.js';
 import type { Layer, Measurement } from '../../model.js';
@@ -9,10 +8,19 @@ import type { Fit, Suspects, Task } from '../detector.js';
 import { designSources } from './design.js';
 import { learnNetwork, NETWORK_LAYER } from './network.js';
 import { surveyMaterial } from './survey.js';
-import { learnFusion, MIN_TAIL_SCALE, scoreOf, SOFT_MAX_OFFSET, type Evidence } from './weights.js';
+import {
+  learnFusion,
+  minTailScale,
+  scoreOf,
+  SOFT_MAX_OFFSET,
+  type Evidence,
+  type Source,
+} from './weights.js';
 
 /** A draft has this fraction of the steps. */
 const DRAFT_STEPS = 1 / 3;
+/** Two spreads above the usual peak. */
+const CONFIRMING_SCORE = 5;
 
 /**
  * The network scores the frames that it learnt from lower, and closer together, than new ones. This gives theirs the
@@ -34,20 +42,24 @@ function asIfUnseen(peaks: number[], held: Set<number>): number[] {
 }
 
 /**
- * The score that two different measures reach. One alone often soars on unusual good material, as the paths do on
- * a mesh that happens to lie square. The outline and the hue each suffice, since no other measure sees them.
+ * One measure alone often soars on unusual good material, such as a mesh that happens to lie square. So a frame is
+ * defective only if two agree, or one sees it that has no second.
  */
-function agreedScore(layerScores: number[], layers: LayerLearner[]): number {
-  const ofGrid = (name: LayerLearner['grid']) => Math.max(0, ...layerScores.filter((_, i) => layers[i].grid === name));
-  const [, second] = [...new Set(layers.map(({ grid }) => grid))].map(ofGrid).sort((a, b) => b - a);
-  return Math.max(second, ofGrid('outline'), ofGrid('hue'));
+function isConfirmed(layerScores: number[], sources: Source[]): boolean {
+  const witnesses = sources.filter((_, source) => layerScores[source] > CONFIRMING_SCORE);
+  return (
+    new Set(witnesses.map(({ grid }) => grid)).size > 1 ||
+    witnesses.some(({ soleOffset }) => soleOffset !== undefined)
+  );
 }
 
 export async function fit(task: Task<{ steps: number; seed: number }>): Promise<Fit | Suspects> {
   const { set, base, options, defects, isDraft } = task;
   const survey = await surveyMaterial(set, base);
   const trainer = new Trainer(task, await designSources(set, base, survey));
-  const suspects = await trainer.findSuspects((scores) => agreedScore(scores, trainer.layers));
+  const suspects = await trainer.findSuspects({
+    isConfirmed: (scores) => isConfirmed(scores, trainer.layers),
+  });
   if (suspects.size > 0) return suspects;
 
   const steps = Math.ceil(options.steps * (isDraft ? DRAFT_STEPS : 1));
@@ -90,7 +102,7 @@ export async function fit(task: Task<{ steps: number; seed: number }>): Promise<
     scoring: scoring(measurement),
     folds: unseen.map((fold) => ({ held: fold.held, scoring: scoring(fold.measurement) })),
     scores,
-    minScale: MIN_TAIL_SCALE,
+    minScale: minTailScale(scores.length),
     statistics: trainer.statistics,
     grossTrials: evidence.painted
       .filter(({ isGross }) => isGross)

@@ -38,9 +38,10 @@ const FRAMES_PER_PART = 35;
 const KEPT = { good: 48, held: 16, accepted: 32, defects: 32 };
 const KEPT_PX = 64;
 const KEPT_DEFECT_PX = 96;
-/** Learning more takes this fraction of the first training's steps, at this fraction of its rate. */
-const REVISION_STEPS = 0.25;
-const REVISION_PACE = 0.3;
+/** Learning more takes up to this many steps, at this fraction of the usual rate. More would fit the few patches too well. */
+const REVISION_STEPS = 240;
+const REVISION_PACE = 0.5;
+const SCATTER_SHARE = 0.25;
 /** In a revision, a false reject is shown as often as this many patches of good material. */
 const ACCEPTED_REPEATS = 4;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
@@ -197,7 +198,7 @@ export async function reviseNetwork(
     ...memory.good,
     ...accepted.flatMap((patch) => Array.from({ length: ACCEPTED_REPEATS }, () => patch)),
   ];
-  const steps = Math.ceil(REVISION_STEPS * memory.steps);
+  const steps = Math.min(REVISION_STEPS, memory.steps);
   const start = { weights: before, pace: REVISION_PACE };
   const lesson = {
     good: good.map(unpackPatch),
@@ -214,7 +215,10 @@ export async function reviseNetwork(
     withNetwork(weights, (network) => held.map((patch) => hardestPlaces(network, patch, grain, 1)[0].logit)),
   );
   const rises = now.map((logit, index) => logit - was[index]);
-  // Those patches were the old network's peaks. The new one has its own elsewhere, by about the scatter higher.
+  // Those patches were the old network's peaks. The new one has its own elsewhere, higher by a share of the scatter.
   const scatter = Math.sqrt(mean(rises.map((rise) => (rise - mean(rises)) ** 2)));
-  return { operator: { ...operator, weights: encode(after, -mean(rises) - scatter) }, memory: revised };
+  return {
+    operator: { ...operator, weights: encode(after, -mean(rises) - SCATTER_SHARE * scatter) },
+    memory: revised,
+  };
 }

@@ -17,13 +17,13 @@ export const FUSION = {
   /** A layer whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
   tailFraction: 0.06,
   /** A layer finds a defect at this many spreads. */
-  foundSpreads: 5,
+  foundSpreads: 4,
   /** How much a gross painted defect counts, beside a faint one. */
   grossShare: 1,
   /** How much all known defects count, beside all painted ones. */
   knownShare: 4,
   /** A layer is lowered by this many spreads for each factor of e in its weight. */
-  weightSpreads: 1.5,
+  weightSpreads: 1.25,
   /** A reserve layer starts this many spreads lower. */
   reserveSpreads: 3,
   /** Each kind of gross defect should score this many times the threshold. */
@@ -33,6 +33,7 @@ export const FUSION = {
 };
 
 const MIN_WEIGHT = 0.02;
+/** A guard stops nothing within this many spreads, and is lowered by the next number of its own. */
 const MIN_GUARD_SPREADS = 1.5;
 const GUARD_OFFSET = 6;
 /** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
@@ -41,12 +42,14 @@ const LOW_RANK = 0.1;
 const USUAL_SCORE = 3;
 const KNEE_SCORE = 0.5;
 export const SOFT_MAX_OFFSET = 1;
-/** One source's tail falls by e in about half a spread. A sample whose scores fall over twice as fast is too even by chance. */
-export const MIN_TAIL_SCALE = 0.24;
+/** One source's tail falls by e in about half a spread. A small sample whose scores fall much faster is even by chance. */
+export const minTailScale = (frames: number) => Math.min(2.5 / Math.sqrt(frames), 0.4);
 
 export interface Source extends LayerLearner {
   /** It is there for gross defects of a kind that the others miss, and seldom the first to see a real one. */
   reserve?: boolean;
+  /** No other source sees its defects, and none like them is painted. So it is not weighed, but lowered by this. */
+  soleOffset?: number;
 }
 
 /** Each list of numbers has the peak of every source in one frame. */
@@ -110,28 +113,41 @@ function weigh({ sources, painted, known }: Evidence, tails: Tail[], constants: 
     );
   });
   const best = Math.max(...worths);
-  return worths.map((worth, source) => ({
-    offset: -weightSpreads * Math.log(Math.max(worth / best, MIN_WEIGHT)) + (sources[source].reserve ? reserveSpreads : 0),
-  }));
+  return sources.map(({ reserve, soleOffset }, source) => {
+    const weighed = -weightSpreads * Math.log(Math.max(worths[source] / best, MIN_WEIGHT));
+    return { offset: soleOffset ?? weighed + (reserve ? reserveSpreads : 0) };
+  });
 }
 
 /**
  * If this kind of gross defect would pass, the source that tells it best from good material gets a steep scale. That
  * reaches the threshold between the two, and adds nothing to the scores of usual frames.
  */
-function guard(trials: number[][], good: number[][], tails: Tail[], weights: Weight[], constants: typeof FUSION): void {
+function guard(
+  trials: number[][],
+  good: number[][],
+  tails: Tail[],
+  weights: Weight[],
+  constants: typeof FUSION,
+): void {
   const { grossMargin, guardRate } = constants;
   const low = (values: number[]) => quantile(values, LOW_RANK);
   const scales = scalesOf(tails, weights);
   const scores = good.map((peaks) => scoreOf(peaks, scales));
-  const threshold = scoreAtRate(DEFAULT_RATE, { scores, independent: scores.length, minScale: MIN_TAIL_SCALE });
+  const threshold = scoreAtRate(DEFAULT_RATE, {
+    scores,
+    independent: scores.length,
+    minScale: minTailScale(good.length),
+  });
   if (low(trials.map((peaks) => scoreOf(peaks, scales))) >= grossMargin * threshold) return;
   const candidates = tails.map(({ centre, spread }, source) => {
     const rises = good.map((peaks) => peaks[source] - centre).sort((a, b) => b - a);
-    const spared = Math.max(rises[Math.ceil(guardRate * good.length)], MIN_GUARD_SPREADS * spread);
+    const spared = Math.max(rises[Math.round(guardRate * good.length)], MIN_GUARD_SPREADS * spread);
     return { source, spared, ratio: low(trials.map((peaks) => peaks[source] - centre)) / spared };
   });
-  const { source, spared, ratio } = candidates.reduce((best, other) => (other.ratio > best.ratio ? other : best));
+  const { source, spared, ratio } = candidates.reduce((best, other) =>
+    other.ratio > best.ratio ? other : best,
+  );
   const failing = spared * Math.max(ratio / grossMargin, 1);
   const failingScore = threshold + SOFT_MAX_OFFSET;
   if (ratio > 1 && toScore(tails[source].centre + failing, scales[source]) < failingScore)
