@@ -24,7 +24,7 @@ function pieceOf(set, path) {
 }
 
 /** Ten boxed defects from the first third of each kind, and the images of the other two thirds with the good ones. */
-export async function splitDefects(surfaces, set, isShown = () => true) {
+async function splitDefects(surfaces, set, isShown = () => true) {
   const tests = await surfaces.tests(set);
   const kinds = [...new Set(tests.filter(({ defective }) => defective).map(({ label }) => label))];
   const firstThird = kinds.flatMap((kind) => {

@@ -271,8 +271,9 @@ export class TeachingSession {
     session.options = options;
     session.training = { stage: 'Reading', done: 0, total: session.frames.good };
     // A training that was stopped leaves no trace.
-    const end = (result: object) =>
-      void (version === this.version && Object.assign(session, result, { training: null }));
+    const end = (result: object) => {
+      if (version === this.version) Object.assign(session, result, { training: null });
+    };
     void this.jobs
       .run('learnMaterial', { folder: this.folder, frames: session.frames, area: session.area }, options)
       .then(end, (error: unknown) => end({ problem: (error as Error).message }));

@@ -20,7 +20,7 @@ export interface Task<Options> {
 }
 
 /** The part of a model that gives a frame its score. A detector may add fields of its own. */
-export type Scoring = Measurement & Pick<Model, 'layers'>;
+type Scoring = Measurement & Pick<Model, 'layers'>;
 
 export interface Fit {
   scoring: Scoring;

@@ -43,7 +43,7 @@ const USUAL_SCORE = 3;
 const KNEE_SCORE = 0.5;
 export const SOFT_MAX_OFFSET = 1;
 /** One source's tail falls by e in about half a spread. A small sample whose scores fall much faster is even by chance. */
-export const minTailScale = (frames: number) => Math.min(2.5 / Math.sqrt(frames), 0.4);
+export const minTailScale = (frames: number) => Math.min(2.5 / Math.sqrt(frames), 0.3);
 
 export interface Source extends LayerLearner {
   /** It is there for gross defects of a kind that the others miss, and seldom the first to see a real one. */
