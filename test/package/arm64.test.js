@@ -11,6 +11,7 @@ import { jsonLines, runCli } from '../support/cli.js';
 import { surface, writeFrames } from '../support/frames.js';
 import { packageFor, RELEASE } from '../support/packages.js';
 import { scratchFolder } from '../support/scratch.js';
+import { QUICK } from '../support/training.js';
 
 const GOLDEN = join(import.meta.dirname, '../golden/1');
 const GCC = join(RELEASE, `work/gcc-${GCC_VERSION}-linux-aarch64`);
@@ -61,7 +62,7 @@ test('it trains, and then finds a crack', async () => {
   const [good, cracked] = [surface(100), surface(101)];
   paintCrack(cracked, { x: 120, y: 90, angleDeg: 30, lengthPx: 100, widthPx: 2 });
   await writeFrames(join(root, 'parts'), 2, (index) => [good, cracked][index]);
-  const trained = await onArm('train', 'good', '-o', 'weave.recipe');
+  const trained = await onArm('train', 'good', '-o', 'weave.recipe', ...QUICK);
   assert.equal(trained.code, undefined, trained.stderr);
   const { stdout } = await onArm('inspect', '--json', '--recipe', 'weave.recipe', 'parts');
   assert.deepEqual(

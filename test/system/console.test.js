@@ -12,6 +12,7 @@ import { startMosquitto } from '../support/mosquitto.js';
 import { scratchFolder } from '../support/scratch.js';
 import { subscribe } from '../support/subscriber.js';
 import { waitFor } from '../support/wait.js';
+import { QUICK_STEPS } from '../support/training.js';
 
 const FRAMES = 30;
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -116,7 +117,16 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     await press('Next');
     // The default aim follows the frame rate of the moment.
     await page.getByLabel('False rejects an hour').fill('0.1');
-    await page.getByRole('button', { name: 'Learn', exact: true }).click();
+    const learn = async (steps) => {
+      await page.getByLabel(/^steps/).fill(String(steps));
+      await page.getByRole('button', { name: 'Learn', exact: true }).click();
+    };
+    await page.getByText('Method', { exact: true }).click();
+    await learn(100_000);
+    await sees(/Training the network/);
+    await press('Stop learning');
+    await learn(QUICK_STEPS);
+    await sees(/^Fit to use/);
     await sees(/Expected false rejects: [\d.]+ an hour/);
     await page.locator('.tile:enabled').first().click();
     await snap('learnt');

@@ -13,6 +13,7 @@ import { scratchFolder } from '../support/scratch.js';
 import { subscribe } from '../support/subscriber.js';
 import { waitFor } from '../support/wait.js';
 import { learnWeb, makeWeb, shoot, steady, VIEW } from '../support/web.js';
+import { QUICK } from '../support/training.js';
 
 const MM_PER_PX = 2;
 const model = await learnWeb('paper');
@@ -190,6 +191,7 @@ test('teaching takes one frame for each view of a web that creeps and stands, an
     '26',
     '-o',
     join(folder, 'new.recipe'),
+    ...QUICK,
   ]);
   assert.match(stdout, /1% false rejects/);
   assert.match(stdout, /in 1,000 m/);

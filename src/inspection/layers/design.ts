@@ -24,8 +24,6 @@ export interface LayerLearner extends LayerSource {
   scale?(mean: number, deviation: number): Scale;
   /** The least that its peaks are taken to vary, in its own unit: the finest step that means anything. */
   minSpread?: number;
-  /** The level that its values count from, if that is not 0. */
-  origin?: number;
   zoned?: boolean;
 }
 

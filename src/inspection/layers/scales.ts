@@ -24,14 +24,19 @@ function learnZones(samples: LayerPeaks[]): Layer['zones'] {
 }
 
 /** The median, and its distance to the 90th percentile, estimated from five percentiles to lower the noise. */
-export function centreAndSpread(peaks: number[], robust: boolean, origin = 0): [number, number] {
+export function centreAndSpread(peaks: number[], robust = false): [number, number] {
   const centre = median(peaks);
   const ranks = [0, 0.05, 0.1, 0.15, 0.2].map((rank) => rank + (robust ? 0.6 : 0.7));
   // The largest of many values follows Gumbel's distribution.
   const gumbel = (rank: number) => Math.log(Math.log(0.5) / Math.log(rank));
   const spread =
     ((mean(ranks.map((rank) => quantile(peaks, rank))) - centre) * gumbel(0.9)) / mean(ranks.map(gumbel));
-  return [centre, spread + MIN_RELATIVE_SPREAD * Math.abs(centre - origin)];
+  return [centre, spread];
+}
+
+function withLeastSpread(peaks: number[], robust: boolean): [number, number] {
+  const [centre, spread] = centreAndSpread(peaks, robust);
+  return [centre, spread + MIN_RELATIVE_SPREAD * centre];
 }
 
 export function layerValues(frame: FramePeaks, layers: Layer[]): number[] {
@@ -64,10 +69,10 @@ export function learnLayers(
       const cellVariance = mean(samples.map((seen) => seen.meanSquare)) - cellMean ** 2;
       const scale = learner.scale(cellMean, Math.sqrt(cellVariance));
       const scores = peaks.map((value) => toScore(value, scale));
-      [usualScore, spreadScore] = centreAndSpread(scores, robust);
+      [usualScore, spreadScore] = withLeastSpread(scores, robust);
       return { grid, feature, ...scale };
     }
-    const [centre, measured] = centreAndSpread(peaks, robust);
+    const [centre, measured] = withLeastSpread(peaks, robust);
     const spread = Math.max(measured, minSpread);
     const scale = {
       knee: Math.max(centre + (offsets[index] ?? 0) * spread, spread),

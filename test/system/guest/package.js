@@ -134,7 +134,7 @@ test('setup takes it to the console, where it is taught, and then it rejects', a
   await api('teaching/start', { why });
   await api('teaching/record', { kind: 'good', count: 20 });
   await teachingWhen(({ recording }) => !recording);
-  await api('teaching/train', { rate: 0.002 });
+  await api('teaching/train', { rate: 0.002, methodOptions: { steps: '20' } });
   await teachingWhen(({ taught }) => taught);
   await api('activate', { id: (await api('propose', { kind: 'taught', name: 'noise' })).id, why });
   await heard.first('verdict', ({ ok }) => ok);

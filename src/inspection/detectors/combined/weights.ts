@@ -1,7 +1,7 @@
 /*
- * The one rule of fusion. A layer's peak is measured against the tail of its peaks on held-out good frames, and then
+ * The one rule of fusion. A source's peak is measured against the tail of its peaks on held-out good frames, and then
  * lowered by the logarithm of its weight. The weight is its share of the painted and known defects that it finds on
- * this surface. So a layer that sees nothing here spends almost none of the false rejects.
+ * this surface. So a source that sees nothing here spends almost none of the false rejects.
  */
 import { expectedGumbel, gumbelAbove, scoreAtRate } from '../../calibration/tail.js';
 import { DEFAULT_RATE } from '../../calibration/threshold.js';
@@ -12,17 +12,19 @@ import type { Scale } from '../../model.js';
 import { mean, quantile } from '../../statistics/summary.js';
 import { pool } from './fusion.js';
 
-/** A spread is the distance from the median of a layer's good peaks to their 90th percentile. */
+/** A spread is the distance from the median of a source's good peaks to their 90th percentile. */
 export const FUSION = {
-  /** A layer whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
+  /** A spread is widened by this fraction of the median, since the light and the focus drift. */
+  driftFraction: 0.055,
+  /** A source whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
   tailFraction: 0.06,
-  /** A layer finds a defect at this many spreads. */
+  /** A source finds a defect at this many spreads. */
   foundSpreads: 4,
   /** How much a gross painted defect counts, beside a faint one. */
   grossShare: 1,
   /** How much all known defects count, beside all painted ones. */
   knownShare: 4,
-  /** A layer is lowered by this many spreads for each factor of e in its weight. */
+  /** A source is lowered by this many spreads for each factor of e in its weight. */
   weightSpreads: 1.25,
   /** A reserve layer starts this many spreads lower. */
   reserveSpreads: 3,
@@ -38,7 +40,7 @@ const MIN_GUARD_SPREADS = 1.5;
 const GUARD_OFFSET = 6;
 /** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
 const LOW_RANK = 0.1;
-/** The score of a layer of full weight at its usual peak, and that below which its scale runs straight to 0. */
+/** The score of a source of full weight at its usual peak, and that below which its scale runs straight to 0. */
 const USUAL_SCORE = 3;
 const KNEE_SCORE = 0.5;
 export const SOFT_MAX_OFFSET = 1;
@@ -48,6 +50,8 @@ export const minTailScale = (frames: number) => Math.min(2.5 / Math.sqrt(frames)
 export interface Source extends LayerLearner {
   /** It is there for gross defects of a kind that the others miss, and seldom the first to see a real one. */
   reserve?: boolean;
+  /** The level that its values count from, if that is not 0. */
+  origin?: number;
   /** No other source sees its defects, and none like them is painted. So it is not weighed, but lowered by this. */
   soleOffset?: number;
 }
@@ -68,13 +72,18 @@ interface Tail {
   spread: number;
 }
 
-function fitTails(sources: Source[], good: number[][], { tailFraction }: typeof FUSION): Tail[] {
+function fitTails(
+  sources: Source[],
+  good: number[][],
+  { tailFraction, driftFraction }: typeof FUSION,
+): Tail[] {
   const count = Math.max(2, Math.round(tailFraction * good.length));
   const top = mean(Array.from({ length: count }, (_, rank) => expectedGumbel(rank, good.length)));
   const expected = (top - gumbelAbove(0.5)) / (gumbelAbove(0.1) - gumbelAbove(0.5));
-  return sources.map(({ minSpread = 1e-6, origin }, source) => {
+  return sources.map(({ minSpread = 1e-6, origin = 0 }, source) => {
     const peaks = good.map((own) => own[source]).sort((a, b) => b - a);
-    const [centre, spread] = centreAndSpread(peaks, false, origin);
+    const [centre, measured] = centreAndSpread(peaks);
+    const spread = measured + driftFraction * Math.abs(centre - origin);
     return { centre, spread: Math.max(spread, minSpread, (mean(peaks.slice(0, count)) - centre) / expected) };
   });
 }
