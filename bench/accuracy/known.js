@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { regionsOf } from '#dist/imaging/cover.js';
 import { readMask } from '#dist/imaging/files/mask.js';
 import { readImage } from '#dist/imaging/files/read.js';
+import { lostShare } from '#dist/inspection/painted/comparison.js';
 import { spread } from '#dist/inspection/statistics/summary.js';
 import { acceptFrames, learnDefects } from '#dist/inspection/training/revise.js';
 import { train } from '#dist/inspection/training/train.js';
@@ -127,18 +128,30 @@ export async function label(surfaces) {
     const rejected = before.images.filter(({ defective, reason }) => !defective && reason === 'defect');
     const worst = rejected.sort((a, b) => b.score - a.score).at(0);
     if (!worst) continue;
-    const model = await acceptFrames(await surfaces.model(set), [await readImage(worst.path)]);
+    const frames = {
+      names: [worst.path],
+      read: () => readImage(worst.path),
+    };
+    const model = await acceptFrames(await surfaces.model(set), frames);
     const after = await surfaces.judge(model, unmasked(before.images));
-    rows.push({ set, before, after });
+    rows.push({ set, before, after, painted: await lostShare(await surfaces.model(set), model, frames) });
   }
   const lost = Math.max(0, ...rows.map(({ before, after }) => 1 - caughtOf(after) / caughtOf(before)));
   return {
     table: [
-      ['the worst false reject is learnt', 'caught before', 'after', 'good rejected before', 'after'],
-      ...rows.map(({ set, before, after }) => [
+      [
+        'the worst false reject is learnt',
+        'caught before',
+        'after',
+        'good rejected before',
+        'after',
+        'painted defects lost',
+      ],
+      ...rows.map(({ set, before, after, painted }) => [
         set,
         ...[before, after].map((one) => formatPercent(caughtOf(one))),
         ...[before, after].map((one) => `${one.falseRejects.count}/${one.falseRejects.total}`),
+        formatPercent(painted),
       ]),
     ],
     targets: [atMost('catches lost by one label, at worst', lost, 0.25, formatPercent)],

@@ -69,6 +69,7 @@ function reportFields(report: TrainingReport) {
       caught: known.caught,
       classes: known.classes.map(({ name, given, caught }) => ({ class: name, images: given, caught })),
       proposed_places: placeFields(known.proposed),
+      outside_area: known.uninspected,
     },
     missed_glaring: report.missedGross,
     detection_limits: report.detectionLimits,
@@ -115,7 +116,7 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     const { model, report, problems } = await learnFolders(folders, flags, options);
     const { hash } = await writeRecipe(flags.output, { ...model, camera });
     const { method, threshold, fileBits: bits = null } = model;
-    const { isFit, answer, warnings } = judgeTraining(report, method);
+    const { isFit, answer, warnings } = judgeTraining(report, model);
     const json = {
       file: flags.output,
       hash,

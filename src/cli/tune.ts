@@ -12,6 +12,9 @@ import { placeFields, showStages } from './learn.js';
 import { bitsOption, numberBetween, rateOption } from './options.js';
 import { progress } from './progress.js';
 
+const RATES_PREDATE =
+  'The scores from training predate these defects, so false rejects may differ from the expected ones. Training again with --defects measures them.';
+
 interface Flags {
   recipe: string;
   output: string;
@@ -96,7 +99,7 @@ export const tuneCommand = new Command('tune')
         'This recipe cannot learn from defects, so they only help to choose its threshold. One that is taught anew, by the default method, can.',
       );
     const options = { falseRejectRate, threshold, good, defects };
-    const { model, chosen, others, proposed } = await tune(original, options, showStages());
+    const { model, chosen, others, proposed, uninspected } = await tune(original, options, showStages());
     progress.end();
     const { hash } = await writeRecipe(output, model);
 
@@ -110,11 +113,15 @@ export const tuneCommand = new Command('tune')
       ...images,
       choices: others.map(choiceFields),
       proposed_places: placeFields(proposed),
+      outside_area: uninspected,
       problems,
     };
     const table = choiceTable([chosen, ...others], images.good_images, images.defect_images);
+    const caution = defects && canLearnDefects(original) ? [RATES_PREDATE] : [];
     const headline = `Wrote ${output} (${hash}): threshold ${chosen.threshold.toPrecision(4)}.`;
     console.log(
-      flags.json ? JSON.stringify(json) : [headline, ...explainPlaces(proposed), '', table].join('\n'),
+      flags.json
+        ? JSON.stringify(json)
+        : [headline, ...explainPlaces(proposed, uninspected), ...caution, '', table].join('\n'),
     );
   });

@@ -11,6 +11,7 @@ import { unlessMissing } from '../platform/errors.js';
 import { createRecipe, type Recipe } from '../recipes/recipe.js';
 import { recipePath } from '../recipes/store.js';
 import { findVersion, installVersion, keepVersion, listRecipes, readVersion } from '../recipes/versions.js';
+import { percent } from '../inspection/training/summary.js';
 import { withThreshold } from '../inspection/training/tune.js';
 import type { JobWorker } from './jobs/job-worker.js';
 import type { Tuned } from './jobs/tuning.js';
@@ -21,6 +22,8 @@ import type { TeachingSession } from './teaching.js';
 import type { Change, Mark, Proposal, RecipeList } from './types.js';
 
 const OUTDATED = 'The recipe or the marks have changed since this was tried. Try it again.';
+/** A change that loses more of the painted defects needs an override. */
+const MAX_LOST_PAINTED = 0.2;
 const MAX_PROPOSALS = 8;
 const MAX_STEPS_BACK = 20;
 const MARKED = {
@@ -34,6 +37,8 @@ interface Candidate {
   summary: string;
   /** Which training it comes from. */
   taught?: number;
+  /** The share of the painted defects that the active recipe catches, and this one does not. */
+  lostPainted?: number;
 }
 
 /** The way back from the last change, which holds while its recipe is active, and then from those before it. */
@@ -119,10 +124,11 @@ export class RecipeChanges {
     this.requireFree(change);
     const { basis } = this;
     const active = this.station.recipe();
-    const { recipe, summary, taught } = await this.candidate(change, active);
+    const { recipe, summary, taught, lostPainted = 0 } = await this.candidate(change, active);
     await this.station.keepRecent();
     const trial = await this.jobs.run('tryRecipe', recipe, active);
-    const proposal = { id: randomUUID(), recipe: recipe.name, summary, ...trial };
+    const lost_painted = lostPainted > MAX_LOST_PAINTED ? lostPainted : null;
+    const proposal = { id: randomUUID(), recipe: recipe.name, summary, lost_painted, ...trial };
     this.pending.set(proposal.id, { recipe, summary, taught, change, proposal, basis });
     for (const id of [...this.pending.keys()].slice(0, -MAX_PROPOSALS)) this.pending.delete(id);
     return proposal;
@@ -143,9 +149,14 @@ export class RecipeChanges {
         throw new Refusal('The material has been learnt again since this was tried. Try it again.');
       const lost = proposal.lost_defects;
       if (lost > 0 && !override) throw new Refusal('Known defects would pass. That needs an override.');
+      const painted = proposal.lost_painted;
+      if (painted && !override)
+        throw new Refusal('The recipe would miss many more defects. That needs an override.');
       this.pending.delete(id);
       const version = await this.store(recipe, change);
-      const overridden = lost > 0 ? ` Override: known defects lost: ${lost}.` : '';
+      const overridden =
+        (lost > 0 ? ` Override: known defects lost: ${lost}.` : '') +
+        (painted ? ` Override: painted defects lost: ${percent(painted)}.` : '');
       return { ...actor, what: `Activated ${recipe.name}, version ${version}. ${summary}${overridden}` };
     });
     if (change.kind === 'taught') await this.teaching.end({ ...actor, what: 'Teaching ended.' });
@@ -191,7 +202,7 @@ export class RecipeChanges {
   private async candidate(change: Change, active: Recipe | undefined): Promise<Candidate> {
     const { recipesDir } = this;
     if (change.kind === 'taught') {
-      const { model: learned, version: taught } = this.teaching;
+      const { model: learned, version: taught, objection } = this.teaching;
       if (!learned) throw new Refusal('Nothing has been learnt yet.');
       const { model, count } = await this.jobs.run('learnTrueDefects', {
         name: change.name,
@@ -201,7 +212,10 @@ export class RecipeChanges {
       const summary = replaces ? 'Taught anew, in place of the stored one.' : 'Newly taught.';
       return {
         recipe: createRecipe(change.name, model),
-        summary: (count > 0 ? `${summary} ${learnt(count, 'true defect')}` : summary) + ceilingWarning(model),
+        summary:
+          (count > 0 ? `${summary} ${learnt(count, 'true defect')}` : summary) +
+          ceilingWarning(model) +
+          (objection ? ` ${objection}` : ''),
         taught,
       };
     }
@@ -225,7 +239,7 @@ export class RecipeChanges {
       if (count === 0) throw new Refusal('No true defect is marked from which this recipe can learn.');
       return { recipe: createRecipe(active.name, model), summary: learnt(count, 'true defect') };
     }
-    const { model, count } = await this.jobs.run('learnFalseRejects', active);
-    return { recipe: createRecipe(active.name, model), summary: learnt(count, 'false reject') };
+    const { model, count, lostPainted } = await this.jobs.run('learnFalseRejects', active);
+    return { recipe: createRecipe(active.name, model), summary: learnt(count, 'false reject'), lostPainted };
   }
 }

@@ -82,6 +82,12 @@ export class TeachingSession {
     return model && { ...model, camera };
   }
 
+  /** Why the model is not fit to use, if it is not. */
+  get objection(): string | undefined {
+    const taught = this.session?.taught;
+    return taught && !taught.fit_to_use ? taught.answer : undefined;
+  }
+
   /** The length of web that a frame shows. */
   private get viewMm(): number {
     return this.web && this.frameSize ? viewLengthMm(this.frameSize, this.web) : NaN;
@@ -247,6 +253,12 @@ export class TeachingSession {
           : aim.per_1000_m / viewsPer1000M(this.viewMm);
     if (Number.isNaN(rate)) throw new Refusal('An aim in 1,000 m needs a station in web mode.');
     if (rate > 0.5) throw new Refusal('That aim would reject most good parts.');
+    // A mistake must not cost what has been learnt.
+    try {
+      parseMethodOptions(detector.method ?? DEFAULT_METHOD, detector.methodOptions);
+    } catch (error) {
+      throw new Refusal((error as Error).message);
+    }
     this.startTraining({ rate, partsPerHour, detector, mmPerPx: this.web?.mm_per_px });
   }
 

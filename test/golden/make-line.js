@@ -86,7 +86,7 @@ async function storeDataFolder(t, golden, scratch) {
   await first.post('parts/1-2/mark', { kind: 'defect', ...SIGNED });
   await first.post('parts/1-3/mark', { kind: 'good', ...SIGNED });
   const { id } = await first.post('propose', { kind: 'learn' });
-  assert.equal((await first.post('activate', { id, ...SIGNED })).status, 200);
+  assert.equal((await first.post('activate', { id, override: true, ...SIGNED })).status, 200);
   await heard.request('lot', { lot: 'Löt 7', by: 'MES' });
   await waitFor('its event', async () => (await first.get('history')).changes.length === 4);
   await first.stop('SIGKILL');

@@ -26,7 +26,7 @@ export async function granted(request) {
 
 export async function activate({ post }, change) {
   const { id } = await granted(post('propose', change));
-  await granted(post('activate', { id, ...SIGNED }));
+  await granted(post('activate', { id, override: true, ...SIGNED }));
 }
 
 /** A station in `folder` with a broker of its own. `start` runs it, with any settings that differ for that run. */

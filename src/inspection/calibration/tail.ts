@@ -9,6 +9,8 @@ const MAX_TAIL = 60;
 const OUTLIER_SCALES = 2;
 /** Frames that hardly vary do not show that the line is so even: the scale is at least this fraction of the tail's start. */
 const MIN_RELATIVE_SCALE = 0.03;
+/** A sample shows a rate if it has this many scores beyond it. */
+const MIN_SHOWN = 3;
 
 /** The standard Gumbel value that this fraction exceeds. */
 export const gumbelAbove = (fraction: number) => -Math.log(-Math.log1p(-fraction));
@@ -50,7 +52,12 @@ function fitTail({ scores, independent, minScale = 0 }: Sample) {
 export function scoreAtRate(rate: number, sample: Sample): number {
   const { fraction, start, scale, certainty } = fitTail(sample);
   if (rate >= fraction) return quantile(sample.scores, 1 - rate);
-  return start + scale * certainty * Math.expm1((gumbelAbove(rate) - gumbelAbove(fraction)) / certainty);
+  const fitted =
+    start + scale * certainty * Math.expm1((gumbelAbove(rate) - gumbelAbove(fraction)) / certainty);
+  // Where the sample itself shows the rate, a tail that is heavier than Gumbel's needs no guessing.
+  return rate * sample.scores.length >= MIN_SHOWN
+    ? Math.max(fitted, quantile(sample.scores, 1 - rate))
+    : fitted;
 }
 
 /** The fraction of new good frames that score above `threshold`. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Frame, FrameSize } from '../../imaging/frame.js';
+import type { FrameSet, FrameSize } from '../../imaging/frame.js';
 import type { DefectSet } from '../../imaging/labels.js';
 import type { FrameStatistics } from '../frame-checks/statistics.js';
 import type { Fusion } from '../layers/fusion.js';
@@ -13,7 +13,7 @@ export interface Task<Options> {
   base: Measurement;
   frameSize: FrameSize | null;
   options: Options;
-  /** Only those with a place are learnt. */
+  /** Some may have no place. */
   defects?: DefectSet;
   /** The fit serves only to place defects, and may be rough. */
   isDraft: boolean;
@@ -43,7 +43,7 @@ export type Suspects = Map<number, string>;
 
 /** What a finished model is to learn besides. */
 export interface Revision {
-  falseRejects?: Frame[];
+  falseRejects?: FrameSet;
   /** Only those with a place are learnt. */
   defects?: DefectSet;
 }
@@ -69,7 +69,7 @@ export interface Detector<Options extends z.ZodObject = z.ZodObject> {
   /** What turns the scans of this model into score maps. */
   fusion(model: Model): Fusion;
   /** A model that has learnt these too, at the same threshold, without the images that it was taught on. */
-  revise(model: Model, revision: Revision, report: Reporter): Promise<Model> | Model;
+  revise(model: Model, revision: Revision, report: Reporter): Promise<Model>;
   /** Whether `revise` learns defects into this model. A detector that has this also learns them in `fit`. */
   learnsDefects?(model: Model): boolean;
   /** Further columns for `flawline profile`, by name. */

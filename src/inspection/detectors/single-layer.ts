@@ -2,7 +2,7 @@
 import type { ChannelLearner, LayerLearner } from '../layers/design.js';
 import { Fusion } from '../layers/fusion.js';
 import { outlineLayers } from '../layers/outline.js';
-import { acceptFrame } from '../layers/relax.js';
+import { relaxFor } from '../layers/relax.js';
 import { layerScores, learnLayers } from '../layers/scales.js';
 import { Trainer } from '../layers/trainer.js';
 import type { Model } from '../model.js';
@@ -17,8 +17,7 @@ const fusion = (model: Model) => new Fusion(model);
 export const singleLayer: Pick<Detector, 'fusion' | 'revise' | 'gapPx'> = {
   gapPx: 0,
   fusion,
-  revise: (model, { falseRejects = [] }) =>
-    falseRejects.reduce((revised, frame) => acceptFrame(revised, frame, fusion), model),
+  revise: (model, { falseRejects }) => relaxFor(model, falseRejects, fusion),
 };
 
 export async function fitSingleLayer(

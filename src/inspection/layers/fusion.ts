@@ -21,7 +21,7 @@ export function fromScore(score: number, { knee, kneeScore, slope }: Scale): num
   return score < kneeScore ? (score * knee) / kneeScore : knee + (score - kneeScore) / slope;
 }
 
-export type FusedModel = Pick<Model, 'layers' | 'rules' | 'threshold'>;
+type FusedModel = Pick<Model, 'layers' | 'rules' | 'threshold' | 'minDefectPx'>;
 
 /** native/extract/fusion.h describes it. */
 interface FusionAddon {
@@ -59,7 +59,7 @@ export class Fusion<Fused extends FusedModel = FusedModel> {
 
   /** The last frame's score for comparing with any threshold: infinite if it fails at all of them. */
   get score(): number {
-    return this.peak;
+    return this.#pastLimits().length > 0 ? Infinity : this.peak;
   }
 
   /** A frame's score from those of its layers. */
@@ -82,7 +82,7 @@ export class Fusion<Fused extends FusedModel = FusedModel> {
     }
     this.#draw(scan);
     this.#pool();
-    this.amend?.(scan);
+    this.#enforceLimits(scan);
     if (scan.mask) blankUninspected(this.#map, scan.mask);
     return this.#map;
   }
@@ -92,25 +92,22 @@ export class Fusion<Fused extends FusedModel = FusedModel> {
     return this.model.threshold;
   }
 
-  /** May raise the map and its peak, once the layers have been drawn. */
-  protected amend?(scan: Scan): void;
-
   #draw(scan: Scan): void {
     const { layers } = this.model;
     // Layers that may stay hidden are drawn first for their scores, and wiped.
-    const scores = (this.layerScores = layers.map((layer) => (layer.show ? this.raise(layer, scan) : 0)));
+    const scores = (this.layerScores = layers.map((layer) => (layer.show ? this.#raise(layer, scan) : 0)));
     this.#map.values.fill(0);
     for (const sharp of [true, false]) {
       layers.forEach((layer, index) => {
-        if (!layer.show && Boolean(layer.sharp) === sharp) scores[index] = this.raise(layer, scan);
+        if (!layer.show && Boolean(layer.sharp) === sharp) scores[index] = this.#raise(layer, scan);
       });
       if (sharp) this.sharpMap?.values.set(this.#map.values);
     }
     const highest = Math.max(...scores);
     const shownFrom = { ifHighest: highest, ifFailing: Math.min(highest, this.failingScore) };
     for (const layer of layers.filter(({ show }, index) => show && scores[index] >= shownFrom[show])) {
-      this.raise(layer, scan);
-      if (layer.sharp && this.sharpMap) this.raise(layer, scan, this.sharpMap);
+      this.#raise(layer, scan);
+      if (layer.sharp && this.sharpMap) this.#raise(layer, scan, this.sharpMap);
     }
   }
 
@@ -124,8 +121,26 @@ export class Fusion<Fused extends FusedModel = FusedModel> {
     }
   }
 
+  #pastLimits() {
+    return this.model.layers.filter(
+      (layer, index): layer is Layer & { limit: number } =>
+        layer.limit !== undefined && fromScore(this.layerScores[index], layer) > layer.limit,
+    );
+  }
+
+  /** A layer past its limit scores the threshold times its excess. */
+  #enforceLimits(scan: Scan): void {
+    const { threshold, minDefectPx } = this.model;
+    // Where the frame fails anyway, a wide layer would only blur the defect.
+    if (this.peak > threshold && minDefectPx === 0) return;
+    for (const layer of this.#pastLimits()) {
+      const scale = { knee: layer.limit, kneeScore: threshold, slope: threshold / layer.limit };
+      this.peak = Math.max(this.peak, this.#raise({ ...layer, ...scale }, scan));
+    }
+  }
+
   /** Draws one layer into the map, and gives its peak. */
-  protected raise(layer: Layer, scan: Scan, map = this.#map): number {
+  #raise(layer: Layer, scan: Scan, map = this.#map): number {
     const grid = scan.grid(layer.grid);
     const gain = layer.relative ? 1 / scan.roughness : 1;
     const fill = (weights: Float32Array, zones: number[] | undefined, first: number, last: number) => {

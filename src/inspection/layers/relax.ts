@@ -1,4 +1,4 @@
-import type { Frame } from '../../imaging/frame.js';
+import type { Frame, FrameSet } from '../../imaging/frame.js';
 import { valueAt, type Grid } from '../../imaging/grid.js';
 import { checkFrame } from '../frame-checks/limits.js';
 import type { Layer, Model } from '../model.js';
@@ -85,7 +85,7 @@ function layerTarget({ threshold, baseline }: Model, fusion: Fusion): number {
 }
 
 function relax(model: Model, layer: Layer, target: number, frame: Frame, scan: Scan, full: Scan): void {
-  const fusion = new Fusion({ ...model, layers: [layer] });
+  const fusion = new Fusion({ ...model, layers: [{ ...layer, limit: undefined }] });
   const map = fusion.fuse(scan, frame);
   const scores = map.values;
   if (fusion.peak <= target) return;
@@ -115,7 +115,7 @@ function relax(model: Model, layer: Layer, target: number, frame: Frame, scan: S
  * A model that also takes this frame for good material. It changes only where the frame needs it, so it
  * needs none of the training images, and the threshold stays.
  */
-export function acceptFrame(original: Model, frame: Frame, fusionOf: (model: Model) => Fusion): Model {
+function acceptFrame(original: Model, frame: Frame, fusionOf: (model: Model) => Fusion): Model {
   const model = structuredClone(original);
   const { channels } = original;
   const scan = scanOnce(model, channels, frame);
@@ -143,4 +143,16 @@ export function acceptFrame(original: Model, frame: Frame, fusionOf: (model: Mod
       layer.limit = LIMIT_MARGIN * fromScore(score, layer);
   });
   return model;
+}
+
+/** The same for each of these frames in turn. */
+export async function relaxFor(
+  model: Model,
+  frames: FrameSet | undefined,
+  fusionOf: (model: Model) => Fusion,
+): Promise<Model> {
+  let relaxed = model;
+  for (let index = 0; frames && index < frames.names.length; index++)
+    relaxed = acceptFrame(relaxed, await frames.read(index), fusionOf);
+  return relaxed;
 }

@@ -5,7 +5,7 @@ import { mean, median, quantile } from '../statistics/summary.js';
 import { peaksOf, weightedPeak, ZONES, type LayerPeaks, type FramePeaks } from './peaks.js';
 
 /** The score of a layer's usual peak on good material; each spread above it adds 1. */
-const USUAL_SCORE = 3;
+export const USUAL_SCORE = 3;
 /** A peak's spread is at least this fraction of its median, even if the good frames hardly vary. */
 const MIN_RELATIVE_SPREAD = 0.04;
 /** A zone's weight is its ratio of mean squares to this power. It is over 0.5, since peaks rise faster than the RMS. */

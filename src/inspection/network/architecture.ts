@@ -6,7 +6,7 @@ const INPUTS = 2;
 /** The addon works on eight outputs at a time. Only the first of the last layer is used. */
 export const OUTPUTS = 8;
 /** The side of the square of pixels that one output stands for. */
-export const CELL_PX = 8;
+export const OUTPUT_PX = 8;
 
 export const LAYERS: Convolution[] = [
   { side: 4, stride: 2, dilation: 1, outputs: 8 },

@@ -1,7 +1,7 @@
 /* The crops that a network is shown. */
 import { createGrid, type Grid } from '../../imaging/grid.js';
 import { between, logBetween, pick, type Random } from '../../simulator/random.js';
-import { CELL_PX } from './architecture.js';
+import { OUTPUT_PX } from './architecture.js';
 import { Painter } from './painter.js';
 import type { DefectPatch, Patch } from './patches.js';
 import { CROP_PX } from './shapes.js';
@@ -22,7 +22,7 @@ const HARD_SHARE = 0.5;
 /** A real defect must score as high as a plain painted one, however faint it is. */
 const KNOWN_SEVERITY = 3;
 const GAIN_RANGE = 1.33;
-const CELLS = CROP_PX / CELL_PX;
+const CELLS = CROP_PX / OUTPUT_PX;
 
 /** A square of a patch, by its top left corner. */
 interface Window {
@@ -79,8 +79,8 @@ export class Examples {
   readonly #known = new Float32Array(CROP_PX * CROP_PX);
   readonly #marked = new Float32Array(CROP_PX * CROP_PX);
   readonly #mark = (pixel: number) => {
-    const cell = Math.floor(pixel / CROP_PX / CELL_PX) * CELLS + Math.floor((pixel % CROP_PX) / CELL_PX);
-    this.cover[cell] += 1 / CELL_PX ** 2;
+    const cell = Math.floor(pixel / CROP_PX / OUTPUT_PX) * CELLS + Math.floor((pixel % CROP_PX) / OUTPUT_PX);
+    this.cover[cell] += 1 / OUTPUT_PX ** 2;
   };
 
   /** `grain` is that of the good material. */

@@ -2,7 +2,7 @@ import { createGrid, indexAt, shapeOver, type Grid } from '../../imaging/grid.js
 import { seededRandom } from '../../simulator/random.js';
 import { instructionSets } from '../extractor.js';
 import { networkAddon, type Network } from './addon.js';
-import { CELL_PX, initialWeights, LAYERS, OUTPUTS, spansOf } from './architecture.js';
+import { OUTPUT_PX, initialWeights, LAYERS, OUTPUTS, spansOf } from './architecture.js';
 import { Examples, type Place } from './examples.js';
 import { lossGradient } from './loss.js';
 import { Optimiser } from './optimiser.js';
@@ -46,7 +46,7 @@ export function withNetwork<Result>(weights: Float32Array, use: (network: Networ
 
 /** The network's logit for each cell of a patch. */
 function logitsOf(network: Network, { contrast, grain }: Patch, usualGrain: number): Grid {
-  const logits = createGrid(shapeOver({ width: contrast.columns, height: contrast.rows }, CELL_PX));
+  const logits = createGrid(shapeOver({ width: contrast.columns, height: contrast.rows }, OUTPUT_PX));
   const output = new Float32Array(logits.values.length * OUTPUTS);
   network.forward(contrast, 1 / Math.sqrt(grain * usualGrain), output);
   for (let cell = 0; cell < logits.values.length; cell++) logits.values[cell] = output[cell * OUTPUTS];
@@ -67,7 +67,7 @@ export function hardestPlaces(network: Network, patch: Patch, grain: number, cou
         indexAt(logits, Math.max(x - 1, 0), row),
         indexAt(logits, Math.min(x + 2, columns), row),
       );
-    return { patch, x: (x + 0.5) * CELL_PX, y: (y + 0.5) * CELL_PX, logit };
+    return { patch, x: (x + 0.5) * OUTPUT_PX, y: (y + 0.5) * OUTPUT_PX, logit };
   });
 }
 

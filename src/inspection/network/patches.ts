@@ -3,6 +3,7 @@ import { grownBox, type Box } from '../../imaging/frame.js';
 import { createGrid, type Grid } from '../../imaging/grid.js';
 import type { DefectLabel } from '../../imaging/labels.js';
 import type { Channel } from '../plan.js';
+import { spread } from '../statistics/summary.js';
 import { networkAddon } from './addon.js';
 
 /** A part of a frame's contrast, with NaN where nothing is inspected. */
@@ -89,7 +90,12 @@ export function boxOnDefect({ contrast, marked }: DefectPatch, within: Box, maxP
 }
 
 /** One patch for each label that lies on inspected material. Each shows the other labels too, so that none is taken for good. */
-export function defectPatches(frame: Patch, labels: DefectLabel[], level: number): DefectPatch[] {
+export function defectPatches(
+  frame: Patch,
+  labels: DefectLabel[],
+  level: number,
+  maxCount = Infinity,
+): DefectPatch[] {
   const { columns, rows } = frame.contrast;
   const marked = new Uint8Array(columns * rows);
   for (const { box, cover } of labels) {
@@ -98,7 +104,7 @@ export function defectPatches(frame: Patch, labels: DefectLabel[], level: number
       if (cover?.[at] !== 0 && x < columns && y < rows) marked[y * columns + x] = 1;
     }
   }
-  return labels.flatMap((label) => {
+  return spread(labels, maxCount).flatMap((label) => {
     const whole = { ...frame, marked, class: label.class };
     const [x, y, width, height] = [label.box.x, label.box.y, label.box.width, label.box.height].map(
       (px) => px / 2 ** level,

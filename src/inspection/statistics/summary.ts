@@ -1,5 +1,8 @@
 import quickselect from 'quickselect';
 
+/** The fractional parts of its multiples lie evenly, and fall in step with nothing. */
+export const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
 export function mean(values: ArrayLike<number>): number {
   let sum = 0;
   for (let i = 0; i < values.length; i++) sum += values[i];

@@ -1,7 +1,7 @@
 import { valueAt, type Grid } from '../../imaging/grid.js';
+import { GOLDEN_RATIO } from '../statistics/summary.js';
 
 const MAX_POINTS = 40_000;
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** Feature vectors from all over every frame, in memory that does not grow with the number of frames. */
 export class FeatureSample {

@@ -1,6 +1,7 @@
 /* Defective images: where their defects are, and how a model does on them. */
 import { findRegions } from '../../imaging/connected.js';
 import { grownBox, type Box, type Frame, type FrameSet } from '../../imaging/frame.js';
+import { valueAtPx } from '../../imaging/grid.js';
 import type { DefectLabel, DefectSet } from '../../imaging/labels.js';
 import { DETECTORS } from '../detectors/table.js';
 import { Inspector } from '../inspector.js';
@@ -10,7 +11,7 @@ import type { Inspection } from '../result.js';
 import { peak, quantile } from '../statistics/summary.js';
 
 /** A frame that scores under this share of the good ones does not show where its defect is. */
-const MIN_RANK = 0.75;
+const MIN_RANK = 0.9;
 /** A proposed place reaches as far as the scores lie this fraction of the way from the usual one to the peak. */
 const CORE_FRACTION = 0.5;
 
@@ -90,6 +91,20 @@ export async function placeDefects(model: Model, given: DefectSet) {
     folderClasses: given.folderClasses,
   };
   return { defects, proposed };
+}
+
+/** The images of which no label lies on inspected material. */
+export async function findUninspected(model: Model, defects: DefectSet): Promise<string[]> {
+  const missed = await inspectEach(model, defects, ({ map }, { index }) => {
+    const labels = defects.labels?.[index] ?? [];
+    const isInspected = ({ box }: DefectLabel) => {
+      for (let y = box.y; map && y < box.y + box.height; y++)
+        for (let x = box.x; x < box.x + box.width; x++) if (valueAtPx(map, x, y) > -Infinity) return true;
+      return false;
+    };
+    return labels.length > 0 && !labels.some(isInspected);
+  });
+  return defects.names.filter((_, index) => missed[index]);
 }
 
 /** How many of the images the model stops: in all, and of each class. */

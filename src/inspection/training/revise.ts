@@ -1,5 +1,5 @@
 /* What a finished recipe can still learn, without the images that it was taught on. */
-import type { Frame } from '../../imaging/frame.js';
+import type { FrameSet } from '../../imaging/frame.js';
 import type { DefectSet } from '../../imaging/labels.js';
 import { DETECTORS } from '../detectors/table.js';
 import type { Model } from '../model.js';
@@ -9,15 +9,11 @@ import { createReporter } from './training-set.js';
 /** A model that passes these good frames, at the same threshold. */
 export async function acceptFrames(
   model: Model,
-  falseRejects: Frame[],
+  falseRejects: FrameSet,
   report = createReporter(),
 ): Promise<Model> {
-  const frames = {
-    names: falseRejects.map(() => 'A false reject'),
-    read: (index: number) => Promise.resolve(falseRejects[index]),
-  };
   const refuseAny = (some: Model, refused: string[]) =>
-    inspectEach(some, frames, ({ verdict, reason }) => {
+    inspectEach(some, falseRejects, ({ verdict, reason }) => {
       if (refused.includes(verdict))
         throw new Error(`The recipe cannot learn from a frame that it finds ${reason}.`);
     });

@@ -204,7 +204,9 @@ export class Screening {
     const sizes = new Set(this.#remaining().map(({ width, height }) => `${width}x${height}`));
     for await (const [index, { width, height }] of readAhead(others.names.keys(), (at) => others.read(at))) {
       if (sizes.size === 1 && !sizes.has(`${width}x${height}`))
-        throw new Error(`${others.names[index]} does not have the size of the good images.`);
+        throw new Error(
+          `${others.names[index]} does not have the size of the good images: it is ${width}x${height}, and they are ${[...sizes].join()}.`,
+        );
     }
   }
 

@@ -1,4 +1,5 @@
 import { DEFAULT_METHOD } from '../detectors/table.js';
+import type { Model } from '../model.js';
 import { CRACK_WIDTH_PX } from '../painted/detection-limits.js';
 import type { DetectionLimit } from '../painted/limit.js';
 import type { ProposedPlace } from './known-defects.js';
@@ -40,7 +41,9 @@ export interface TrainingReport {
   missedGross: { kind: string; missed: number; tried: number }[];
   detectionLimits: DetectionLimit[];
   /** Of the defective images, if any were given. */
-  knownDefects: (Caught & { classes: (Caught & { name: string })[]; proposed: ProposedPlace[] }) | null;
+  knownDefects:
+    | (Caught & { classes: (Caught & { name: string })[]; proposed: ProposedPlace[]; uninspected: string[] })
+    | null;
 }
 
 export const percent = (fraction: number) => `${Number((100 * fraction).toPrecision(2))}%`;
@@ -64,7 +67,7 @@ function objections(report: TrainingReport, method: string): string[] {
     const kinds = missedGross.map(({ kind, missed, tried }) => `${kind} (${missed} of ${tried})`);
     const cause =
       method === DEFAULT_METHOD
-        ? `the good images show blemishes or uneven light as strong as these. Look at ${worst}; even out the light, or leave the rim out of the area.`
+        ? `the good images show blemishes or uneven light as strong as these. Look at ${worst}; even out the light, or leave the rim out of the area. If you gave fewer steps than the default, train in full.`
         : `the method ${method} looks for one kind of defect. The default method, ${DEFAULT_METHOD}, looks for all.`;
     found.push(`It passes gross painted defects: ${kinds.join(', ')}. The likely cause is that ${cause}`);
   }
@@ -75,14 +78,17 @@ function objections(report: TrainingReport, method: string): string[] {
   }
   if (knownDefects && knownDefects.caught < MIN_KNOWN_CAUGHT * knownDefects.given) {
     found.push(
-      `It passes ${knownDefects.given - knownDefects.caught} of the ${knownDefects.given} defective images. Give each a mask or a box, and light the surface so that its defects stand out.`,
+      `It passes ${knownDefects.given - knownDefects.caught} of the ${knownDefects.given} defective images. Check that each shows a defect and has a mask or a box inside the inspected area, and light the surface so that its defects stand out.`,
     );
   }
   return found;
 }
 
 /** The plain answer, and then warnings of a camera that is set wrongly. */
-export function judgeTraining(report: TrainingReport, method: string) {
+export function judgeTraining(
+  report: TrainingReport,
+  { method, minDefectPx }: Pick<Model, 'method' | 'minDefectPx'>,
+) {
   const found = objections(report, method);
   const answer =
     found.length > 0
@@ -90,6 +96,14 @@ export function judgeTraining(report: TrainingReport, method: string) {
       : [
           `Fit to use: it stops the gross defects that were painted to test it, and about ${percent(report.expectedRate)} of good parts.`,
         ];
+  if (found.length === 0 && report.supportedRate > MAX_OVER_TARGET * report.expectedRate)
+    answer.push(
+      `That rate is only an estimate, since the images count as ${report.independentFrames} pieces.`,
+    );
+  if (minDefectPx > 0)
+    answer.push(
+      `As you asked, it passes every defect under ${Number(minDefectPx.toPrecision(3))} pixels, also a gross one.`,
+    );
   return {
     isFit: found.length === 0,
     answer,
@@ -97,10 +111,14 @@ export function judgeTraining(report: TrainingReport, method: string) {
   };
 }
 
-/** Says which places the heat map chose, so that a wrong one is noticed. */
-export function explainPlaces(proposed: ProposedPlace[]): string[] {
-  if (proposed.length === 0) return [];
+/** Says which places the heat map chose, so that a wrong one is noticed, and which labels were of no use. */
+export function explainPlaces(proposed: ProposedPlace[], uninspected: string[]): string[] {
+  const outside = uninspected.map(
+    (name) => `The defect in ${name} lies outside the inspected area, so it was not learnt.`,
+  );
+  if (proposed.length === 0) return outside;
   return [
+    ...outside,
     'These images had no mask or box, so the heat map chose the place. If one is wrong, give that image a mask:',
     ...proposed.map(({ name, box }) =>
       box
@@ -191,11 +209,11 @@ export function explainTraining(report: TrainingReport, per?: Pace): string[] {
       lines.push(`${moreFrames} more images would settle ${settled} to within a factor of two.`);
   }
   if (report.knownDefects) {
-    const { given, caught, classes, proposed } = report.knownDefects;
+    const { given, caught, classes, proposed, uninspected } = report.knownDefects;
     lines.push(
-      `It stops ${caught} of the ${given} defective images. It has learnt them, so new ones are caught less often.`,
+      `It stops ${caught} of the ${given} defective images. Expect it to catch new ones less often than those that it has learnt.`,
       ...classes.map((one) => `  ${one.name}: ${one.caught} of ${one.given}`),
-      ...explainPlaces(proposed),
+      ...explainPlaces(proposed, uninspected),
     );
   }
   return [...lines, ...explainLimits(report.detectionLimits)];

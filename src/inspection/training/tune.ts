@@ -9,7 +9,7 @@ import {
   thresholdFor,
 } from '../calibration/threshold.js';
 import type { Model } from '../model.js';
-import { areStopped, inspectEach, type ProposedPlace } from './known-defects.js';
+import { areStopped, findUninspected, inspectEach, type ProposedPlace } from './known-defects.js';
 import { learnDefects } from './revise.js';
 import { createReporter, type Progress } from './training-set.js';
 
@@ -70,10 +70,17 @@ export async function tune(
   original: Model,
   options: TuningOptions,
   onProgress?: Progress,
-): Promise<{ model: Model; chosen: Choice; others: Choice[]; proposed: ProposedPlace[] }> {
+): Promise<{
+  model: Model;
+  chosen: Choice;
+  others: Choice[];
+  proposed: ProposedPlace[];
+  uninspected: string[];
+}> {
   const { model, proposed } = options.defects
     ? await learnDefects(original, options.defects, createReporter(onProgress))
     : { model: original, proposed: [] };
+  const uninspected = options.defects ? await findUninspected(model, options.defects) : [];
   const scoresOf = async (frames?: FrameSet) =>
     frames
       ? inspectEach(model, frames, (inspection, { inspector }) => inspector.comparableScore(inspection))
@@ -119,5 +126,5 @@ export async function tune(
   const others = [await choice('before', original.threshold)];
   for (const rate of hasScores ? COMPARED_RATES : [])
     others.push(await choice(`aim ${100 * rate}%`, atRate(rate)));
-  return { model: modelAt(threshold), chosen: await choice('new', threshold), others, proposed };
+  return { model: modelAt(threshold), chosen: await choice('new', threshold), others, proposed, uninspected };
 }

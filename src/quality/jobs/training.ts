@@ -69,7 +69,7 @@ export async function learnMaterial(
     ratio: null,
   }));
   const scored = report.scored.map((one) => ({ ...one, name: basename(one.name) }));
-  const { isFit, answer, warnings } = judgeTraining({ ...report, scored }, model.method);
+  const { isFit, answer, warnings } = judgeTraining({ ...report, scored }, model);
   return {
     model,
     taught: {

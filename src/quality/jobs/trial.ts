@@ -1,4 +1,6 @@
+import type { FrameSet } from '../../imaging/frame.js';
 import { Inspector } from '../../inspection/inspector.js';
+import { lostShare } from '../../inspection/painted/comparison.js';
 import { canLearnDefects } from '../../inspection/training/known-defects.js';
 import { acceptFrames, learnDefects } from '../../inspection/training/revise.js';
 import type { Recipe } from '../../recipes/recipe.js';
@@ -24,6 +26,11 @@ async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPar
   return parts;
 }
 
+const framesOf = (marks: Marks, parts: MarkedPart[]): FrameSet => ({
+  names: parts.map(({ part_id }) => part_id),
+  read: (index) => marks.frame(parts[index]),
+});
+
 const defectsOf = (marks: Marks, { name, model }: Named) =>
   canLearnDefects(model)
     ? marks.all.filter(({ mark, recipe }) => mark.kind === 'defect' && recipe === name)
@@ -37,19 +44,16 @@ export async function learnTrueDefects({ marks }: Archive, recipe: Named) {
     if (!frameSize || (width === frameSize.width && height === frameSize.height)) parts.push(part);
   }
   if (parts.length === 0) return { model: recipe.model, count: 0 };
-  const defects = {
-    names: parts.map(({ part_id }) => part_id),
-    read: (index: number) => marks.frame(parts[index]),
-  };
-  const { model, proposed } = await learnDefects(recipe.model, defects);
+  const { model, proposed } = await learnDefects(recipe.model, framesOf(marks, parts));
   return { model, count: proposed.filter(({ box }) => box).length };
 }
 
 export async function learnFalseRejects({ marks }: Archive, active: Named) {
   const parts = await unlearnt(marks, active);
   if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
-  const frames = await Promise.all(parts.map((part) => marks.frame(part)));
-  return { model: await acceptFrames(active.model, frames), count: parts.length };
+  const frames = framesOf(marks, parts);
+  const model = await acceptFrames(active.model, frames);
+  return { model, count: parts.length, lostPainted: await lostShare(active.model, model, frames) };
 }
 
 /** Known defects first, so that they lead the list of changes. */

@@ -60,6 +60,7 @@ test('defects with masks and a class make the recipe more sensitive to their kin
     caught,
     classes: [{ class: 'pale', images: 10, caught }],
     proposed_places: [],
+    outside_area: [],
   });
   const [plain, keen] = [await inspect('plain.recipe', 'faint'), await inspect('keen.recipe', 'faint')];
   assert.ok(

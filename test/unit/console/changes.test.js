@@ -63,14 +63,17 @@ test('the console guards known defects and recipes', async (t) => {
 
   await t.test('losing a known defect needs an override, and the old version is kept', async () => {
     await post(`${second}/mark`, { kind: 'good', ...signed });
-    const { id, lost_defects, changes } = await post('propose', { kind: 'learn' });
-    assert.equal(lost_defects, 1);
+    const { id, lost_defects, lost_painted, changes } = await post('propose', { kind: 'learn' });
+    assert.ok(lost_defects === 1 && lost_painted > 0.2, `${lost_defects}, ${lost_painted}`);
     assert.deepEqual([changes[0].mark, changes[0].before, changes[0].after], ['defect', 'reject', 'pass']);
     assert.match((await post('activate', { id, ...signed })).message, /needs an override/);
     assert.equal((await get('live')).recipe.hash, recipe.hash);
     assert.equal((await post('activate', { id, override: true, ...signed })).status, 200);
     assert.equal((await get('recipes')).active.version, 2);
-    assert.match((await get('history')).changes[0].what, /Override: known defects lost: 1/);
+    assert.match(
+      (await get('history')).changes[0].what,
+      /Override: known defects lost: 1. Override: painted defects lost: \d+%/,
+    );
     assert.deepEqual(readFileSync(join(folder, 'recipes/versions/weave/1.recipe')), recipe.bytes);
   });
 
@@ -99,6 +102,8 @@ test('the console guards known defects and recipes', async (t) => {
     await post('teaching/record', { kind: 'good', count: 1 });
     await waitFor('the frame', async () => (await get('live')).teaching.frames.good === 1);
     await writeFrames(join(folder, 'data/teaching/good'), 12, surface);
+    const mistyped = await post('teaching/train', { rate: 0.01, methodOptions: { steps: 'many' } });
+    assert.equal(mistyped.message, '--steps: expected a whole number from 10 to 100000');
     await post('teaching/train', { rate: 0.01, methodOptions: { steps: '100000' } });
     await waitFor('the network', async () => (await get('live')).teaching.training?.total === 100_000);
     await post('teaching/stop-learning');

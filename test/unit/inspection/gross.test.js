@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { LightDrift } from '#dist/inspection/frame-checks/light-drift.js';
 import { Inspector } from '#dist/inspection/inspector.js';
+import { fromScore } from '#dist/inspection/layers/fusion.js';
 import { judgeTraining } from '#dist/inspection/training/summary.js';
 import { seededRandom } from '#dist/simulator/random.js';
 import { paintSpot } from '#dist/simulator/surfaces.js';
-import { coloured, frameSet, mapPixels, surface } from '../../support/frames.js';
+import { coloured, frameSet, mapPixels, overlaps, surface } from '../../support/frames.js';
 import { assertPasses, inspectorOf } from '../../support/inspection.js';
 import { train } from '../../support/training.js';
 
@@ -39,7 +40,11 @@ for (const [name, piece] of Object.entries({ weave: surface, 'marked wood': mark
     assert.ok(model.threshold <= 1.5 * Math.max(...report.scored.map(({ score }) => score)));
     assert.ok(report.expectedRate > 1e-9 && report.frames + report.moreFrames <= 5000);
     assert.deepEqual(report.missedGross, []);
-    assert.match(judgeTraining(report, 'combined').answer.join(), /^Fit to use/);
+    assert.match(judgeTraining(report, model).answer[0], /^Fit to use/);
+    assert.match(
+      judgeTraining(report, { ...model, minDefectPx: 40 }).answer.at(-1),
+      /passes every defect under 40 pixels/,
+    );
     const inspector = new Inspector(model);
     assertPasses(inspector, piece);
     for (const [what, change] of Object.entries(GROSS))
@@ -47,24 +52,28 @@ for (const [name, piece] of Object.entries({ weave: surface, 'marked wood': mark
   });
 }
 
-test("a layer's limit, as recipes of format 2 have them, holds at any threshold", async () => {
-  const { model } = await train(frameSet(10, surface));
-  const layers = model.layers.map((layer, index) =>
-    index === 0 ? { ...layer, limit: 3 * layer.knee } : layer,
-  );
-  const holed = mapPixels(surface(200), (level, x, y) => (Math.hypot(x - 90, y - 70) < 4 ? 255 : level));
-  const inspect = (some, frame) =>
-    new Inspector({ ...model, layers: some, threshold: 1e4, lowThreshold: 5e3 }).inspect(frame);
-  assert.equal(inspect(model.layers, holed).verdict, 'pass');
-  assert.equal(inspect(layers, surface(200)).verdict, 'pass');
-  const { reason, score, defects } = inspect(layers, holed);
-  assert.ok(reason === 'defect' && score > 1e4 && Math.abs(defects[0].x - 86) <= 8);
-});
+for (const method of ['combined', 'eigenfilter', 'anisotropy']) {
+  test(`${method}: a layer's limit, as recipes of format 2 have them, holds at any threshold`, async () => {
+    const { model } = await train(frameSet(10, surface), { method });
+    const layers = model.layers.map((layer, index) =>
+      index === 0 ? { ...layer, limit: 2 * fromScore(model.threshold, layer) } : layer,
+    );
+    const holed = mapPixels(surface(200), (level, x, y) => (Math.hypot(x - 90, y - 70) < 6 ? 255 : level));
+    const inspect = (some, frame) =>
+      new Inspector({ ...model, layers: some, threshold: 1e7, lowThreshold: 5e6 }).inspect(frame);
+    assert.equal(inspect(model.layers, holed).verdict, 'pass');
+    assert.equal(inspect(layers, surface(200)).verdict, 'pass');
+    const { reason, score, defects } = inspect(layers, holed);
+    assert.ok(
+      reason === 'defect' && score > 1e7 && overlaps(defects[0], { x: 88, y: 68, width: 4, height: 4 }),
+    );
+  });
+}
 
 test('a recipe that misses gross defects says so, with the likely cause', async () => {
-  const { report } = await train(frameSet(10, surface), { method: 'anisotropy' });
+  const { model, report } = await train(frameSet(10, surface), { method: 'anisotropy' });
   assert.match(
-    judgeTraining(report, 'anisotropy').answer.join('\n'),
+    judgeTraining(report, model).answer.join('\n'),
     /^Not fit to use.\n.*passes gross.*wide stains.*the method anisotropy/,
   );
 });

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { crop } from '#dist/imaging/frame.js';
 import { learnFusion, scoreOf } from '#dist/inspection/detectors/combined/weights.js';
 import { Inspector } from '#dist/inspection/inspector.js';
+import { findUninspected } from '#dist/inspection/training/known-defects.js';
 import { learnDefects } from '#dist/inspection/training/revise.js';
 import { TrainingSet } from '#dist/inspection/training/training-set.js';
 import { createRecipe } from '#dist/recipes/recipe.js';
@@ -35,12 +36,12 @@ test('a mesh at any angle is compared with itself: good pieces stay in and pass,
   }
 });
 
-test('stone gets no self-reference, and the same stone through a finer camera gets a coarser network', async () => {
-  const piece = (seed) => surface(seed, { width: 136, height: 136 });
+test('stone gets no self-reference, and the same cloth through a finer camera gets a coarser network', async () => {
+  const piece = (seed) => surface(seed, { width: 208, height: 208 });
   const enlarged = (seed) => {
     const { pixels, width } = piece(seed);
-    const at = (x, y) => pixels[Math.min(y >> 1, 135) * width + Math.min(x >> 1, 135)];
-    const blank = { width: 272, height: 272, channels: 1, pixels: new Uint8Array(272 * 272) };
+    const at = (x, y) => pixels[Math.min(y >> 1, 207) * width + Math.min(x >> 1, 207)];
+    const blank = { width: 416, height: 416, channels: 1, pixels: new Uint8Array(416 * 416) };
     return mapPixels(blank, (_, x, y) => (at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4);
   };
   const learn = async (make) => (await train(frameSet(10, make), { methodOptions: { steps: 10 } })).model;
@@ -90,6 +91,7 @@ test('boxed defects of a kind that passed are learnt, in training and by a finis
     caught: 8,
     classes: [{ name: 'ripple', given: 8, caught: 8 }],
     proposed: [],
+    uninspected: [],
   });
   assert.equal(revised.threshold, plain.threshold);
   assert.deepEqual(
@@ -110,6 +112,25 @@ test('the heat map places a defect that has no label, and says so where nothing 
   const [placed, unplaced] = report.knownDefects.proposed;
   assert.ok(overlaps(placed.box, truth) && placed.box.width < 64, JSON.stringify(placed));
   assert.deepEqual([unplaced, model.memory.defects.length], [{ name: 'frame1', box: null }, 1]);
+});
+
+test('a recipe whose memory is full still learns a new defect, and a label outside the area is named', async () => {
+  const boxed = (boxes, name) => ({
+    ...frameSet(1, () => granite(500)),
+    labels: [boxes.map((box) => ({ box, class: name }))],
+  });
+  const many = Array.from({ length: 40 }, (_, at) => ({ x: 30 + at, y: 40 + (at % 7), width: 4, height: 4 }));
+  const area = [{ x: 0, y: 0, width: 128, height: 128 }];
+  const { model } = await train(frameSet(10, granite), { area, defects: boxed(many, 'old') });
+  const { model: revised } = await learnDefects(model, boxed([{ x: 90, y: 90, width: 9, height: 9 }], 'new'));
+  assert.deepEqual(
+    [model, revised].map(({ memory }) => [memory.defects.length, memory.defects.at(-1).class]),
+    [
+      [32, 'old'],
+      [32, 'new'],
+    ],
+  );
+  assert.deepEqual(await findUninspected(model, boxed([{ x: 140, y: 9, width: 9, height: 9 }])), ['frame0']);
 });
 
 test('another seed gives another network, and training shows its steps and can be cancelled among them', async () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
+import { lostShare } from '#dist/inspection/painted/comparison.js';
 import { acceptFrames } from '#dist/inspection/training/revise.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
@@ -8,6 +9,11 @@ import { assertFinds } from '../../support/inspection.js';
 import { train } from '../../support/training.js';
 
 const learn = async (method) => (await train(frameSet(30, surface), { method })).model;
+const accept = (model, frames) =>
+  acceptFrames(
+    model,
+    frameSet(frames.length, (index) => frames[index]),
+  );
 const CRACK = { x: 120, y: 90, angleDeg: 90, lengthPx: 110, widthPx: 4, contrast: -0.9 };
 
 function painted(seed, paint, mark) {
@@ -20,7 +26,7 @@ for (const method of ['combined', 'eigenfilter', 'anisotropy']) {
   test(`${method} accepts a marked frame, leaves the old model alone, and still finds a crack`, async () => {
     const model = await learn(method);
     const speck = painted(100, paintSpot, { x: 80, y: 70, radiusPx: 5, contrast: 0.6 });
-    const revised = await acceptFrames(model, [speck]);
+    const revised = await accept(model, [speck]);
     assert.equal(new Inspector(model).inspect(speck).verdict, 'reject');
     assert.equal(new Inspector(revised).inspect(speck).verdict, 'pass');
     assert.equal(revised.threshold, model.threshold);
@@ -31,7 +37,7 @@ for (const method of ['combined', 'eigenfilter', 'anisotropy']) {
 test('blemishes like the marked one score lower elsewhere too, and a line across it is still found', async () => {
   const model = await learn('combined');
   const line = { x: 120, y: 60, angleDeg: 0, lengthPx: 100, widthPx: 1, contrast: -0.6 };
-  const revised = new Inspector(await acceptFrames(model, [painted(100, paintCrack, line)]));
+  const revised = new Inspector(await accept(model, [painted(100, paintCrack, line)]));
   for (const seed of [101, 102, 103, 104, 105]) {
     const alike = painted(seed, paintCrack, { ...line, y: seed, contrast: -0.45 });
     const [before, after] = [new Inspector(model), revised].map(
@@ -42,9 +48,22 @@ test('blemishes like the marked one score lower elsewhere too, and a line across
   assertFinds(revised, surface(106), paintCrack, { ...line, y: 90, angleDeg: 60 });
 });
 
+test('a gross defect that is learnt as good loses many painted defects, and a slight blemish few', async () => {
+  const model = await learn('combined');
+  const lost = async (frame) =>
+    lostShare(
+      model,
+      await accept(model, [frame]),
+      frameSet(1, () => frame),
+    );
+  const slight = await lost(painted(100, paintSpot, { x: 40, y: 40, radiusPx: 3, contrast: -0.4 }));
+  const gross = await lost(painted(100, paintSpot, { x: 40, y: 40, radiusPx: 14, contrast: -1 }));
+  assert.ok(slight < 0.2 && gross > 0.2, `${slight}, ${gross}`);
+});
+
 test('a dark frame cannot be learnt', async () => {
   const model = await learn('combined');
-  await assert.rejects(acceptFrames(model, [mapPixels(surface(100), (level) => level / 10)]), /finds dark/);
+  await assert.rejects(accept(model, [mapPixels(surface(100), (level) => level / 10)]), /finds dark/);
 });
 
 test('a false reject is learnt on frames whose grids are a column short of the score map', async () => {
@@ -52,7 +71,7 @@ test('a false reject is learnt on frames whose grids are a column short of the s
   const { model: taught } = await train(frameSet(20, piece));
   const frame = piece(77);
   paintSpot(frame, { x: 225, y: 100, radiusPx: 7, contrast: 0.6 });
-  const verdicts = [taught, await acceptFrames(taught, [frame])].map(
+  const verdicts = [taught, await accept(taught, [frame])].map(
     (one) => new Inspector(one).inspect(frame).verdict,
   );
   assert.deepEqual(verdicts, ['reject', 'pass']);

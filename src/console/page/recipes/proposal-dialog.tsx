@@ -6,7 +6,7 @@ import { useIsEngineer } from '../shell/account.js';
 import { Dialog } from '../widgets/dialog.js';
 import { VerdictTag } from '../widgets/facts.js';
 import { Form, Problem, Signature, type Fields } from '../widgets/forms.js';
-import { counted } from '../words.js';
+import { counted, percent } from '../words.js';
 
 interface ProposalProps {
   proposal: Proposal;
@@ -20,7 +20,11 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
     proposal;
   const [opened, setOpened] = useState<Position>();
   const task = useTask();
-  const needsEngineer = !useIsEngineer() && lost_defects > 0;
+  const losses = [
+    lost_defects > 0 && counted(lost_defects, 'known defect'),
+    proposal.lost_painted && `${percent(proposal.lost_painted)} of the defects that were painted as a test`,
+  ].filter(Boolean);
+  const needsEngineer = !useIsEngineer() && losses.length > 0;
   const activate = ({ by, why, override }: Fields) =>
     task.run(() => post('activate', { id, by, why, override: override === 'on' }).then(onActivated));
   return (
@@ -61,11 +65,16 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
           {unreadable.length > 0 && (
             <p class="notice warning">Unreadable, and so not tried: {unreadable.join(', ')}.</p>
           )}
-          {lost_defects > 0 && (
+          {proposal.lost_painted && (
+            <p class="notice warning">
+              A part that is marked as a false reject may show a real defect. Look at each again.
+            </p>
+          )}
+          {losses.length > 0 && (
             <label class="notice bad check">
               <input type="checkbox" name="override" required disabled={needsEngineer} />
               {needsEngineer ? 'Only an engineer can accept' : 'Override: I accept'} that{' '}
-              {counted(lost_defects, 'known defect')}, caught until now, would pass.
+              {losses.join(' and ')}, caught until now, would pass.
             </label>
           )}
           <Signature />

@@ -54,7 +54,9 @@ export function Result({
             {suspicion ? (
               <strong>Left out: {inWords(suspicion).toLowerCase()}</strong>
             ) : (
-              <span>{chosen.includes(name) ? '✕ To be dropped' : `${percent(ratio ?? 0)} of threshold`}</span>
+              <span>
+                {chosen.includes(name) ? '✕ To be dropped' : `${name}: ${percent(ratio ?? 0)} of threshold`}
+              </span>
             )}
           </button>
         ))}

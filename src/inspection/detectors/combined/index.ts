@@ -6,17 +6,17 @@ import { recipeShape, type CombinedModel } from './model.js';
 import { revise } from './revise.js';
 
 const DEFAULT_STEPS = 1600;
-const whole = z.coerce.number().int();
+
+function wholeNumber(min: number, max: number) {
+  const error = `expected a whole number from ${min} to ${max}`;
+  return z.coerce.number(error).int(error).min(min, error).max(max, error);
+}
 
 const options = z.strictObject({
-  steps: whole
-    .min(10)
-    .max(100_000)
+  steps: wholeNumber(10, 100_000)
     .default(DEFAULT_STEPS)
     .meta({ flag: '--steps <n>', description: `the network's training steps (default: ${DEFAULT_STEPS})` }),
-  seed: whole
-    .min(0)
-    .max(2 ** 31)
+  seed: wholeNumber(0, 2 ** 31)
     .default(0)
     .meta({ flag: '--seed <n>', description: "the start of the network's random choices (default: 0)" }),
 });

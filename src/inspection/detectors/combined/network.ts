@@ -1,4 +1,5 @@
 /* The network as one source of the default method: what it learns from, and what a recipe keeps of that. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Frame } from '../../../imaging/frame.js';
 import type { DefectSet } from '../../../imaging/labels.js';
 import type { Measurement } from '../../model.js';
@@ -18,7 +19,7 @@ import {
 } from '../../network/patches.js';
 import type { Channel, NetworkOperator } from '../../plan.js';
 import { Scanner } from '../../scanner.js';
-import { mean, median, spread } from '../../statistics/summary.js';
+import { GOLDEN_RATIO, mean, median, spread } from '../../statistics/summary.js';
 import type { Reporter, TrainingSet } from '../../training/training-set.js';
 import type { Revision } from '../detector.js';
 import { CELL_PX } from './channels.js';
@@ -32,8 +33,7 @@ const MAX_PIXELS = 8_000_000;
 const MIN_PATCH_PX = 128;
 const MAX_DEFECTS = 200;
 /** One frame in so many is held out, to show how the network scores material that it has not seen. */
-const [MIN_PARTS, MAX_PARTS] = [3, 5];
-const FRAMES_PER_PART = 35;
+const PARTS = 3;
 /** A recipe keeps this many patches of each sort, of this side. */
 const KEPT = { good: 48, held: 16, accepted: 32, defects: 32 };
 const KEPT_PX = 64;
@@ -44,7 +44,6 @@ const REVISION_PACE = 0.5;
 const SCATTER_SHARE = 0.25;
 /** In a revision, a false reject is shown as often as this many patches of good material. */
 const ACCEPTED_REPEATS = 4;
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 const STAGE = 'Training the network';
 
 function encode(weights: Float32Array, shift = 0): string {
@@ -84,7 +83,7 @@ function readDefects(
     const patches: DefectPatch[] = [];
     for (const [index, labels] of defects ? spread(placed, MAX_DEFECTS) : []) {
       const frame = contrastOf(await (defects as DefectSet).read(index));
-      patches.push(...spread(defectPatches(frame, labels, level), Math.ceil(MAX_DEFECTS / placed.length)));
+      patches.push(...defectPatches(frame, labels, level, Math.ceil(MAX_DEFECTS / placed.length)));
     }
     return patches;
   });
@@ -128,14 +127,12 @@ function hardestParts(weights: Float32Array, grain: number, patches: Patch[], pe
     .map(({ patch, x, y }) => cutPatch(patch, boxNear(patch.contrast, x, y, KEPT_PX)));
 }
 
-function keptDefects(defects: DefectPatch[]): Memory['defects'] {
-  const kept = defects.flatMap((patch) => {
+function packDefects(defects: DefectPatch[]): Memory['defects'] {
+  return defects.flatMap((patch) => {
     const whole = { x: 0, y: 0, width: patch.contrast.columns, height: patch.contrast.rows };
     const box = boxOnDefect(patch, whole, KEPT_DEFECT_PX);
     return box ? [packDefect(cutDefect(patch, box))] : [];
   });
-  // A defect that is given again counts once.
-  return spread([...new Map(kept.map((patch) => [patch.contrast, patch])).values()], KEPT.defects);
 }
 
 /** `held` are the frames that the network has not seen. */
@@ -144,9 +141,7 @@ export async function learnNetwork(
   base: Measurement,
   { level, steps, seed, defects }: { level: number; steps: number; seed: number; defects?: DefectSet },
 ): Promise<{ channel: Channel; memory: Memory; held: number[] }> {
-  const parts = set.split(
-    Math.min(Math.max(Math.round(set.all.length / FRAMES_PER_PART), MIN_PARTS), MAX_PARTS),
-  );
+  const parts = set.split(PARTS);
   const held = set.all.filter((index) => parts[index] === 1);
   const seen = set.all.filter((index) => parts[index] !== 1);
   const good = await readGood(set, base, level, seen, MAX_PIXELS);
@@ -167,7 +162,7 @@ export async function learnNetwork(
       good: hardest.slice(0, KEPT.good).map(packPatch),
       held: hardestParts(weights, grain, unseen).map(packPatch),
       accepted: [],
-      defects: keptDefects(known),
+      defects: spread(packDefects(known), KEPT.defects),
     },
     held,
   };
@@ -178,22 +173,23 @@ export async function reviseNetwork(
   base: Measurement,
   { operator, level }: { operator: NetworkOperator; level: number },
   memory: Memory,
-  { falseRejects = [], defects }: Revision,
+  { falseRejects, defects }: Revision,
   report: Reporter,
 ): Promise<{ operator: NetworkOperator; memory: Memory }> {
   const { grain } = operator;
   const before = decode(operator);
-  const blemishes = await withContrast(base, level, (contrastOf) =>
-    falseRejects.flatMap((frame) => hardestParts(before, grain, [contrastOf(frame)], 2)),
-  );
-  const accepted = [...memory.accepted, ...blemishes.map(packPatch)].slice(-KEPT.accepted);
-  const known = keptDefects([
-    ...memory.defects.map(unpackDefect),
-    ...(await readDefects(base, level, defects)),
-  ]);
-  const revised = { ...memory, accepted, defects: known };
-  if (JSON.stringify(revised) === JSON.stringify(memory)) return { operator, memory };
+  const blemishes = await withContrast(base, level, async (contrastOf) => {
+    const parts: Patch[] = [];
+    for (let index = 0; falseRejects && index < falseRejects.names.length; index++)
+      parts.push(...hardestParts(before, grain, [contrastOf(await falseRejects.read(index))], 2));
+    return parts.map(packPatch);
+  });
+  const isNew = (patch: object) => !memory.defects.some((old) => isDeepStrictEqual(old, patch));
+  const added = packDefects(await readDefects(base, level, defects)).filter(isNew);
+  if (blemishes.length + added.length === 0) return { operator, memory };
 
+  const accepted = [...memory.accepted, ...blemishes];
+  const known = [...memory.defects, ...added];
   const good = [
     ...memory.good,
     ...accepted.flatMap((patch) => Array.from({ length: ACCEPTED_REPEATS }, () => patch)),
@@ -217,6 +213,13 @@ export async function reviseNetwork(
   const rises = now.map((logit, index) => logit - was[index]);
   // Those patches were the old network's peaks. The new one has its own elsewhere, higher by a share of the scatter.
   const scatter = Math.sqrt(mean(rises.map((rise) => (rise - mean(rises)) ** 2)));
+  // The new defects have room first, up to half of it if the old ones need the rest.
+  const keptNew = spread(added, Math.max(KEPT.defects - memory.defects.length, KEPT.defects / 2));
+  const revised = {
+    ...memory,
+    accepted: accepted.slice(-KEPT.accepted),
+    defects: [...spread(memory.defects, KEPT.defects - keptNew.length), ...keptNew],
+  };
   return {
     operator: { ...operator, weights: encode(after, -mean(rises) - SCATTER_SHARE * scatter) },
     memory: revised,

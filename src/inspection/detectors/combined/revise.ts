@@ -1,4 +1,4 @@
-import { acceptFrame } from '../../layers/relax.js';
+import { relaxFor } from '../../layers/relax.js';
 import type { Reporter } from '../../training/training-set.js';
 import type { Revision } from '../detector.js';
 import { CombinedFusion } from './fusion.js';
@@ -18,8 +18,5 @@ export async function revise(
     model.channels[index] = { ...channel, operator: learnt.operator };
     model.memory = learnt.memory;
   }
-  return (revision.falseRejects ?? []).reduce<CombinedModel>(
-    (revised, frame) => acceptFrame(revised, frame, (some) => new CombinedFusion(some)),
-    model,
-  );
+  return relaxFor(model, revision.falseRejects, (some) => new CombinedFusion(some));
 }

@@ -8,13 +8,13 @@ import type { TrainingSet } from '../../training/training-set.js';
 
 const SURVEYED_FRAMES = 12;
 const MAX_LEVEL = 3;
-/** The least side that the network's picture is cut down to: for a large frame, and for one with no fine detail. */
+/** A large frame is halved again if it keeps this side, and this fraction of its roughness. */
 const ROOMY_SIDE_PX = 192;
-const MIN_SIDE_PX = 64;
-/** A size may be skipped in a large frame if the next has this fraction of its roughness. */
 const KEPT_ROUGHNESS = 0.8;
-/** A size with under this fraction of the next one's roughness shows nothing that the next does not. */
-const EMPTY_ROUGHNESS = 0.45;
+/** A frame has more pixels than detail if it has under this fraction of the roughness that it has at half size. */
+const EMPTY_ROUGHNESS = 0.6;
+/** Such a frame is searched at a quarter of its size, if that keeps this side. */
+const MIN_SIDE_PX = 100;
 /** Self-reference is too slow at a finer level. */
 const MIN_REPEAT_LEVEL = 2;
 /** Material that repeats itself less gives self-reference only noise. */
@@ -30,11 +30,9 @@ export interface Survey {
 
 /** `roughnesses` has that of each level. */
 function chooseLevel(roughnesses: number[], sidePx: number): number {
-  let level = 1;
+  let level = roughnesses[0] < EMPTY_ROUGHNESS * roughnesses[1] && sidePx >> 2 >= MIN_SIDE_PX ? 2 : 1;
   const isSpare = () =>
-    (sidePx >> (level + 1) >= ROOMY_SIDE_PX &&
-      roughnesses[level + 1] >= KEPT_ROUGHNESS * roughnesses[level]) ||
-    (sidePx >> (level + 1) >= MIN_SIDE_PX && roughnesses[level - 1] < EMPTY_ROUGHNESS * roughnesses[level]);
+    sidePx >> (level + 1) >= ROOMY_SIDE_PX && roughnesses[level + 1] >= KEPT_ROUGHNESS * roughnesses[level];
   while (level < MAX_LEVEL && isSpare()) level++;
   return level;
 }

@@ -7,7 +7,7 @@ import { expectedGumbel, gumbelAbove, scoreAtRate } from '../../calibration/tail
 import { DEFAULT_RATE } from '../../calibration/threshold.js';
 import type { LayerLearner } from '../../layers/design.js';
 import { toScore } from '../../layers/fusion.js';
-import { centreAndSpread } from '../../layers/scales.js';
+import { centreAndSpread, USUAL_SCORE } from '../../layers/scales.js';
 import type { Scale } from '../../model.js';
 import { mean, quantile } from '../../statistics/summary.js';
 import { pool } from './fusion.js';
@@ -40,8 +40,7 @@ const MIN_GUARD_SPREADS = 1.5;
 const GUARD_OFFSET = 6;
 /** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
 const LOW_RANK = 0.1;
-/** The score of a source of full weight at its usual peak, and that below which its scale runs straight to 0. */
-const USUAL_SCORE = 3;
+/** Below this score, a source's scale runs straight to 0. */
 const KNEE_SCORE = 0.5;
 export const SOFT_MAX_OFFSET = 1;
 /** One source's tail falls by e in about half a spread. A small sample whose scores fall much faster is even by chance. */
