@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { regionsOf } from '#dist/imaging/cover.js';
 import { readMask } from '#dist/imaging/files/mask.js';
 import { readImage } from '#dist/imaging/files/read.js';
-import { lostShare } from '#dist/inspection/painted/comparison.js';
+import { lostSensitivity } from '#dist/inspection/painted/comparison.js';
 import { spread } from '#dist/inspection/statistics/summary.js';
 import { acceptFrames, learnDefects } from '#dist/inspection/training/revise.js';
 import { train } from '#dist/inspection/training/train.js';
@@ -134,7 +134,12 @@ export async function label(surfaces) {
     };
     const model = await acceptFrames(await surfaces.model(set), frames);
     const after = await surfaces.judge(model, unmasked(before.images));
-    rows.push({ set, before, after, painted: await lostShare(await surfaces.model(set), model, frames) });
+    rows.push({
+      set,
+      before,
+      after,
+      painted: await lostSensitivity(await surfaces.model(set), model, frames),
+    });
   }
   const lost = Math.max(0, ...rows.map(({ before, after }) => 1 - caughtOf(after) / caughtOf(before)));
   return {
@@ -145,7 +150,7 @@ export async function label(surfaces) {
         'after',
         'good rejected before',
         'after',
-        'painted defects lost',
+        'fall of painted scores',
       ],
       ...rows.map(({ set, before, after, painted }) => [
         set,

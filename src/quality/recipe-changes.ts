@@ -22,8 +22,8 @@ import type { TeachingSession } from './teaching.js';
 import type { Change, Mark, Proposal, RecipeList } from './types.js';
 
 const OUTDATED = 'The recipe or the marks have changed since this was tried. Try it again.';
-/** A change that loses more of the painted defects needs an override. */
-const MAX_LOST_PAINTED = 0.2;
+/** A change that lowers those scores by more needs an override. */
+const MAX_LOST_SENSITIVITY = 0.2;
 const MAX_PROPOSALS = 8;
 const MAX_STEPS_BACK = 20;
 const MARKED = {
@@ -37,8 +37,8 @@ interface Candidate {
   summary: string;
   /** Which training it comes from. */
   taught?: number;
-  /** The share of the painted defects that the active recipe catches, and this one does not. */
-  lostPainted?: number;
+  /** The fraction by which some kind of painted defect scores lower than under the active recipe. */
+  lostSensitivity?: number;
 }
 
 /** The way back from the last change, which holds while its recipe is active, and then from those before it. */
@@ -124,11 +124,11 @@ export class RecipeChanges {
     this.requireFree(change);
     const { basis } = this;
     const active = this.station.recipe();
-    const { recipe, summary, taught, lostPainted = 0 } = await this.candidate(change, active);
+    const { recipe, summary, taught, lostSensitivity = 0 } = await this.candidate(change, active);
     await this.station.keepRecent();
     const trial = await this.jobs.run('tryRecipe', recipe, active);
-    const lost_painted = lostPainted > MAX_LOST_PAINTED ? lostPainted : null;
-    const proposal = { id: randomUUID(), recipe: recipe.name, summary, lost_painted, ...trial };
+    const lost_sensitivity = lostSensitivity > MAX_LOST_SENSITIVITY ? lostSensitivity : null;
+    const proposal = { id: randomUUID(), recipe: recipe.name, summary, lost_sensitivity, ...trial };
     this.pending.set(proposal.id, { recipe, summary, taught, change, proposal, basis });
     for (const id of [...this.pending.keys()].slice(0, -MAX_PROPOSALS)) this.pending.delete(id);
     return proposal;
@@ -149,14 +149,14 @@ export class RecipeChanges {
         throw new Refusal('The material has been learnt again since this was tried. Try it again.');
       const lost = proposal.lost_defects;
       if (lost > 0 && !override) throw new Refusal('Known defects would pass. That needs an override.');
-      const painted = proposal.lost_painted;
+      const painted = proposal.lost_sensitivity;
       if (painted && !override)
-        throw new Refusal('The recipe would miss many more defects. That needs an override.');
+        throw new Refusal('The recipe would be much less sensitive. That needs an override.');
       this.pending.delete(id);
       const version = await this.store(recipe, change);
       const overridden =
         (lost > 0 ? ` Override: known defects lost: ${lost}.` : '') +
-        (painted ? ` Override: painted defects lost: ${percent(painted)}.` : '');
+        (painted ? ` Override: painted defects score ${percent(painted)} lower.` : '');
       return { ...actor, what: `Activated ${recipe.name}, version ${version}. ${summary}${overridden}` };
     });
     if (change.kind === 'taught') await this.teaching.end({ ...actor, what: 'Teaching ended.' });
@@ -239,7 +239,11 @@ export class RecipeChanges {
       if (count === 0) throw new Refusal('No true defect is marked from which this recipe can learn.');
       return { recipe: createRecipe(active.name, model), summary: learnt(count, 'true defect') };
     }
-    const { model, count, lostPainted } = await this.jobs.run('learnFalseRejects', active);
-    return { recipe: createRecipe(active.name, model), summary: learnt(count, 'false reject'), lostPainted };
+    const { model, count, lostSensitivity } = await this.jobs.run('learnFalseRejects', active);
+    return {
+      recipe: createRecipe(active.name, model),
+      summary: learnt(count, 'false reject'),
+      lostSensitivity,
+    };
   }
 }

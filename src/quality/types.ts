@@ -95,8 +95,8 @@ export interface Proposal extends Trial {
   id: string;
   recipe: string;
   summary: string;
-  /** The share of painted defects that the change would no longer catch, if that is so high that it needs an override. */
-  lost_painted: number | null;
+  /** The fraction by which some kind of painted defect would score lower, if that is so much that it needs an override. */
+  lost_sensitivity: number | null;
 }
 
 export type ChangeRecord = Required<Actor> & { at: number };

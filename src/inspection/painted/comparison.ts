@@ -7,47 +7,42 @@ import type { Model } from '../model.js';
 import { FAINT_PAINTERS } from './faint.js';
 import { sitesIn, type Site } from './sites.js';
 
-const SITES = 20;
-/** A defect counts as caught by the scores this near its middle, since the frame may fail elsewhere. */
+const SITES = 30;
+/** A defect's score is the highest this near its middle, since the frame may fail elsewhere. */
 const REACH_PX = 24;
-/** A share of fewer defects would be chance. */
-const MIN_CAUGHT = 10;
+/** The mean of fewer defects would be chance, so those that lack count as unchanged. */
+const MIN_CAUGHT = 4;
 
-function failsAt(inspector: Inspector, frame: Frame, site: Site): boolean {
-  const { map, threshold } = inspector.inspect(frame);
+function scoreAt(inspector: Inspector, frame: Frame, site: Site): number {
+  const { map } = inspector.inspect(frame);
   const { x, y, width, height } = grownBox({ ...site, width: 0, height: 0 }, REACH_PX, frame);
+  let highest = 0;
   for (let row = y; map && row < y + height; row += map.cellPx) {
     for (let column = x; column < x + width; column += map.cellPx)
-      if (valueAtPx(map, column, row) > threshold) return true;
+      highest = Math.max(highest, valueAtPx(map, column, row));
   }
-  return false;
+  return highest;
 }
 
-/** Of the defects painted on these frames that `before` catches, the share that `after` does not. */
-export async function lostShare(before: Model, after: Model, frames: FrameSet): Promise<number> {
+/** By what fraction the scores fall of the defects that are painted on these frames and caught, for the worst kind. */
+export async function lostSensitivity(before: Model, after: Model, frames: FrameSet): Promise<number> {
   const [old, revised] = [before, after].map((model) => new Inspector({ ...model, minDefectPx: 0 }));
-  let [caught, lost] = [0, 0];
+  const kinds = Object.values(FAINT_PAINTERS).map((painter) => ({ painter, caught: 0, falls: 0 }));
   try {
     for await (const site of sitesIn(frames, [...frames.names.keys()], before, SITES, seededRandom(SITES))) {
-      if (
-        failsAt(
-          old,
-          site.painted(() => undefined),
-          site,
-        )
-      )
-        continue;
-      for (const painter of Object.values(FAINT_PAINTERS)) {
-        const paint = painter(site);
-        const frame = paint && site.painted(paint);
-        if (!frame || !failsAt(old, frame, site)) continue;
-        caught++;
-        if (!failsAt(revised, frame, site)) lost++;
+      const unpainted = site.painted(() => undefined);
+      if (scoreAt(old, unpainted, site) > before.threshold) continue;
+      for (const kind of kinds) {
+        const frame = site.painted(kind.painter(site));
+        const score = scoreAt(old, frame, site);
+        if (!(score > before.threshold)) continue;
+        kind.caught++;
+        kind.falls += 1 - scoreAt(revised, frame, site) / score;
       }
     }
   } finally {
     old.close();
     revised.close();
   }
-  return lost / Math.max(caught, MIN_CAUGHT);
+  return Math.max(...kinds.map(({ caught, falls }) => falls / Math.max(caught, MIN_CAUGHT)));
 }

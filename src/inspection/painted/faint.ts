@@ -2,7 +2,7 @@
 import type { Frame } from '../../imaging/frame.js';
 import { paintCrack, paintSpot, paintStain, shiftTexture } from '../../simulator/defects.js';
 import { between, logBetween } from '../../simulator/random.js';
-import type { Painter, Site } from './sites.js';
+import type { Site } from './sites.js';
 
 const DARK_SHARE = 0.7;
 
@@ -22,7 +22,7 @@ const crack = (low: number, high: number) => (site: Site) => (frame: Frame) =>
     widthPx: logBetween(site.random, 1, 5),
   });
 
-export const FAINT_PAINTERS: Record<string, Painter> = {
+export const FAINT_PAINTERS: Record<string, (site: Site) => (frame: Frame) => unknown> = {
   'small spots': spot(1.5, 3.5),
   'large spots': spot(3.5, 8),
   'short cracks': crack(30, 80),

@@ -1,6 +1,6 @@
 import type { FrameSet } from '../../imaging/frame.js';
 import { Inspector } from '../../inspection/inspector.js';
-import { lostShare } from '../../inspection/painted/comparison.js';
+import { lostSensitivity } from '../../inspection/painted/comparison.js';
 import { canLearnDefects } from '../../inspection/training/known-defects.js';
 import { acceptFrames, learnDefects } from '../../inspection/training/revise.js';
 import type { Recipe } from '../../recipes/recipe.js';
@@ -53,7 +53,7 @@ export async function learnFalseRejects({ marks }: Archive, active: Named) {
   if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
   const frames = framesOf(marks, parts);
   const model = await acceptFrames(active.model, frames);
-  return { model, count: parts.length, lostPainted: await lostShare(active.model, model, frames) };
+  return { model, count: parts.length, lostSensitivity: await lostSensitivity(active.model, model, frames) };
 }
 
 /** Known defects first, so that they lead the list of changes. */

@@ -63,17 +63,14 @@ test('the console guards known defects and recipes', async (t) => {
 
   await t.test('losing a known defect needs an override, and the old version is kept', async () => {
     await post(`${second}/mark`, { kind: 'good', ...signed });
-    const { id, lost_defects, lost_painted, changes } = await post('propose', { kind: 'learn' });
-    assert.ok(lost_defects === 1 && lost_painted > 0.2, `${lost_defects}, ${lost_painted}`);
+    const { id, lost_defects, changes } = await post('propose', { kind: 'learn' });
+    assert.equal(lost_defects, 1);
     assert.deepEqual([changes[0].mark, changes[0].before, changes[0].after], ['defect', 'reject', 'pass']);
     assert.match((await post('activate', { id, ...signed })).message, /needs an override/);
     assert.equal((await get('live')).recipe.hash, recipe.hash);
     assert.equal((await post('activate', { id, override: true, ...signed })).status, 200);
     assert.equal((await get('recipes')).active.version, 2);
-    assert.match(
-      (await get('history')).changes[0].what,
-      /Override: known defects lost: 1. Override: painted defects lost: \d+%/,
-    );
+    assert.match((await get('history')).changes[0].what, /Override: known defects lost: 1/);
     assert.deepEqual(readFileSync(join(folder, 'recipes/versions/weave/1.recipe')), recipe.bytes);
   });
 

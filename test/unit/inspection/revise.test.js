@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { lostShare } from '#dist/inspection/painted/comparison.js';
+import { lostSensitivity } from '#dist/inspection/painted/comparison.js';
 import { acceptFrames } from '#dist/inspection/training/revise.js';
 import { paintCrack, paintSpot } from '#dist/simulator/surfaces.js';
 import { frameSet, mapPixels, surface } from '../../support/frames.js';
@@ -48,17 +48,21 @@ test('blemishes like the marked one score lower elsewhere too, and a line across
   assertFinds(revised, surface(106), paintCrack, { ...line, y: 90, angleDeg: 60 });
 });
 
-test('a gross defect that is learnt as good loses many painted defects, and a slight blemish few', async () => {
-  const model = await learn('combined');
+test('gross defects that are learnt as good cost much sensitivity, and a slight blemish little', async () => {
+  const granite = (seed) => surface(seed, { material: 'granite' });
+  const { model } = await train(frameSet(30, granite));
+  const [slight, gross] = [granite(100), granite(100)];
+  paintSpot(slight, { x: 36, y: 36, radiusPx: 2, contrast: -1 });
+  paintSpot(gross, { x: 36, y: 36, radiusPx: 10, contrast: -1 });
+  paintCrack(gross, { x: 128, y: 20, angleDeg: 0, lengthPx: 180, widthPx: 4, contrast: -1 });
   const lost = async (frame) =>
-    lostShare(
+    lostSensitivity(
       model,
       await accept(model, [frame]),
       frameSet(1, () => frame),
     );
-  const slight = await lost(painted(100, paintSpot, { x: 40, y: 40, radiusPx: 3, contrast: -0.4 }));
-  const gross = await lost(painted(100, paintSpot, { x: 40, y: 40, radiusPx: 14, contrast: -1 }));
-  assert.ok(slight < 0.2 && gross > 0.2, `${slight}, ${gross}`);
+  const shares = [await lost(slight), await lost(gross)];
+  assert.ok(shares[0] < 0.2 && shares[1] > 0.2, shares.join());
 });
 
 test('a dark frame cannot be learnt', async () => {

@@ -33,7 +33,13 @@ async function proposed(whileStoring = () => {}) {
         return stored;
       }),
   };
-  const changes = new RecipeChanges(config, station, {}, { run: async () => ({ lost_defects: 0 }) });
+  const learnt = { model: { ...oak.model, threshold: 50 }, count: 1, lostSensitivity: 0.4 };
+  const changes = new RecipeChanges(
+    config,
+    station,
+    {},
+    { run: async () => ({ lost_defects: 0, ...learnt }) },
+  );
   const { id } = await changes.propose({ kind: 'stored', name: 'ash' });
   /** The active recipe, that after a restart, and the logged changes. */
   async function outcome() {
@@ -42,7 +48,7 @@ async function proposed(whileStoring = () => {}) {
     await restarted.restore();
     return [controls.recipe.name, restarted.recipe.name, ...events];
   }
-  return { folder, controls, outcome, activate: () => changes.activate(id, false, OPERATOR) };
+  return { folder, controls, changes, outcome, activate: () => changes.activate(id, false, OPERATOR) };
 }
 
 test('a request from the line that is still loading outdates a trial, and nothing is stored', async () => {
@@ -75,4 +81,13 @@ test('if the version cannot be stored, the old recipe goes on', async () => {
   writeFileSync(join(folder, 'versions'), 'a file in place of the folder');
   await assert.rejects(activate(), /ENOTDIR/);
   assert.deepEqual(await outcome(), ['oak', 'oak']);
+});
+
+test('learning that costs much sensitivity needs an override', async () => {
+  const { changes, controls } = await proposed();
+  const { id, lost_sensitivity } = await changes.propose({ kind: 'learn' });
+  assert.equal(lost_sensitivity, 0.4);
+  await assert.rejects(changes.activate(id, false, OPERATOR), /much less sensitive/);
+  await changes.activate(id, true, OPERATOR);
+  assert.equal(controls.recipe.model.threshold, 50);
 });

@@ -21,8 +21,9 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
   const [opened, setOpened] = useState<Position>();
   const task = useTask();
   const losses = [
-    lost_defects > 0 && counted(lost_defects, 'known defect'),
-    proposal.lost_painted && `${percent(proposal.lost_painted)} of the defects that were painted as a test`,
+    lost_defects > 0 && `${counted(lost_defects, 'known defect')}, caught until now, would pass`,
+    proposal.lost_sensitivity &&
+      `some painted test defects would score ${percent(proposal.lost_sensitivity)} lower`,
   ].filter(Boolean);
   const needsEngineer = !useIsEngineer() && losses.length > 0;
   const activate = ({ by, why, override }: Fields) =>
@@ -65,7 +66,7 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
           {unreadable.length > 0 && (
             <p class="notice warning">Unreadable, and so not tried: {unreadable.join(', ')}.</p>
           )}
-          {proposal.lost_painted && (
+          {proposal.lost_sensitivity && (
             <p class="notice warning">
               A part that is marked as a false reject may show a real defect. Look at each again.
             </p>
@@ -74,7 +75,7 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
             <label class="notice bad check">
               <input type="checkbox" name="override" required disabled={needsEngineer} />
               {needsEngineer ? 'Only an engineer can accept' : 'Override: I accept'} that{' '}
-              {losses.join(' and ')}, caught until now, would pass.
+              {losses.join(', and that ')}.
             </label>
           )}
           <Signature />

@@ -36,7 +36,7 @@ export const FUSION = {
 
 const MIN_WEIGHT = 0.02;
 /** A guard stops nothing within this many spreads, and is lowered by the next number of its own. */
-const MIN_GUARD_SPREADS = 1.5;
+const MIN_GUARD_SPREADS = 2;
 const GUARD_OFFSET = 6;
 /** A kind is judged by this quantile of its trials, so that one hidden site does not decide. */
 const LOW_RANK = 0.1;
