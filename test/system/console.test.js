@@ -176,6 +176,7 @@ test('an operator teaches, reviews, lets the recipe learn and goes back, all in 
     await press('Learn from 1 false reject');
     await sees('It catches 1 of 1 known defect.');
     await page.getByRole('dialog').locator('.tile', { hasText: 'False reject' }).waitFor();
+    await page.getByLabel(/Override: I accept that some painted test defects would score \d+% lower/).check();
     await snap('proposal');
     await activate('Specks are harmless');
     play('mixed');
