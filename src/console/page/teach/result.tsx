@@ -35,7 +35,7 @@ export function Result({
   return (
     <>
       <div class="row spread">
-        <h2>The least usual frames</h2>
+        <h2>The least usual frames, with their share of the threshold</h2>
         <button disabled={busy || chosen.length === 0} onClick={() => onDrop(chosen)}>
           {chosen.length > 0
             ? `Drop ${counted(chosen.length, 'frame')} and learn again`
@@ -54,9 +54,7 @@ export function Result({
             {suspicion ? (
               <strong>Left out: {inWords(suspicion).toLowerCase()}</strong>
             ) : (
-              <span>
-                {chosen.includes(name) ? '✕ To be dropped' : `${name}: ${percent(ratio ?? 0)} of threshold`}
-              </span>
+              <span>{chosen.includes(name) ? '✕ To be dropped' : `${name}: ${percent(ratio ?? 0)}`}</span>
             )}
           </button>
         ))}
