@@ -266,11 +266,14 @@ test('a quality engineer runs in shadow, finds a miss, tunes, qualifies and goes
       await open('Live');
       const verdict = page.getByRole('region', { name: 'Verdict' });
       const network = await page.context().newCDPSession(page);
+      const largest = await page.waitForResponse(/live\?px=1280/);
+      // The answer then counts as slow, but comes before the page gives up, whatever size the picture has.
+      const bytesPerS = (await largest.request().sizes()).responseBodySize / 0.7;
       await network.send('Network.emulateNetworkConditions', {
         offline: false,
         latency: 20,
-        downloadThroughput: 62_500,
-        uploadThroughput: 62_500,
+        downloadThroughput: bytesPerS,
+        uploadThroughput: bytesPerS,
       });
       await page.waitForResponse((response) => /live\?px=(320|640)/.test(response.url()));
       await verdict.getByText('✓ pass').waitFor();
