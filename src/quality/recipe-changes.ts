@@ -39,6 +39,7 @@ interface Candidate {
   taught?: number;
   /** The fraction by which some kind of painted defect scores lower than under the active recipe. */
   lostSensitivity?: number;
+  isUnfit?: boolean;
 }
 
 /** The way back from the last change, which holds while its recipe is active, and then from those before it. */
@@ -124,11 +125,24 @@ export class RecipeChanges {
     this.requireFree(change);
     const { basis } = this;
     const active = this.station.recipe();
-    const { recipe, summary, taught, lostSensitivity = 0 } = await this.candidate(change, active);
+    const {
+      recipe,
+      summary,
+      taught,
+      lostSensitivity = 0,
+      isUnfit = false,
+    } = await this.candidate(change, active);
     await this.station.keepRecent();
     const trial = await this.jobs.run('tryRecipe', recipe, active);
     const lost_sensitivity = lostSensitivity > MAX_LOST_SENSITIVITY ? lostSensitivity : null;
-    const proposal = { id: randomUUID(), recipe: recipe.name, summary, lost_sensitivity, ...trial };
+    const proposal = {
+      id: randomUUID(),
+      recipe: recipe.name,
+      summary,
+      lost_sensitivity,
+      unfit: isUnfit,
+      ...trial,
+    };
     this.pending.set(proposal.id, { recipe, summary, taught, change, proposal, basis });
     for (const id of [...this.pending.keys()].slice(0, -MAX_PROPOSALS)) this.pending.delete(id);
     return proposal;
@@ -152,11 +166,14 @@ export class RecipeChanges {
       const painted = proposal.lost_sensitivity;
       if (painted && !override)
         throw new Refusal('The recipe would be much less sensitive. That needs an override.');
+      if (proposal.unfit && !override)
+        throw new Refusal('The recipe is not fit to use. That needs an override.');
       this.pending.delete(id);
       const version = await this.store(recipe, change);
       const overridden =
         (lost > 0 ? ` Override: known defects lost: ${lost}.` : '') +
-        (painted ? ` Override: painted defects score ${percent(painted)} lower.` : '');
+        (painted ? ` Override: painted defects score ${percent(painted)} lower.` : '') +
+        (proposal.unfit ? ' Override: not fit to use.' : '');
       return { ...actor, what: `Activated ${recipe.name}, version ${version}. ${summary}${overridden}` };
     });
     if (change.kind === 'taught') await this.teaching.end({ ...actor, what: 'Teaching ended.' });
@@ -217,6 +234,7 @@ export class RecipeChanges {
           ceilingWarning(model) +
           (objection ? ` ${objection}` : ''),
         taught,
+        isUnfit: objection !== undefined,
       };
     }
     if (change.kind === 'stored' || change.kind === 'back') {

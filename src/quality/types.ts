@@ -97,6 +97,8 @@ export interface Proposal extends Trial {
   summary: string;
   /** The fraction by which some kind of painted defect would score lower, if that is so much that it needs an override. */
   lost_sensitivity: number | null;
+  /** Training has found it not fit to use, which needs an override too. */
+  unfit: boolean;
 }
 
 export type ChangeRecord = Required<Actor> & { at: number };

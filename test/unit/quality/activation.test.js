@@ -34,12 +34,10 @@ async function proposed(whileStoring = () => {}) {
       }),
   };
   const learnt = { model: { ...oak.model, threshold: 50 }, count: 1, lostSensitivity: 0.4 };
-  const changes = new RecipeChanges(
-    config,
-    station,
-    {},
-    { run: async () => ({ lost_defects: 0, ...learnt }) },
-  );
+  const teaching = { model: learnt.model, version: 1, end: async () => {} };
+  const changes = new RecipeChanges(config, station, teaching, {
+    run: async () => ({ lost_defects: 0, ...learnt }),
+  });
   const { id } = await changes.propose({ kind: 'stored', name: 'ash' });
   /** The active recipe, that after a restart, and the logged changes. */
   async function outcome() {
@@ -48,7 +46,14 @@ async function proposed(whileStoring = () => {}) {
     await restarted.restore();
     return [controls.recipe.name, restarted.recipe.name, ...events];
   }
-  return { folder, controls, changes, outcome, activate: () => changes.activate(id, false, OPERATOR) };
+  return {
+    folder,
+    controls,
+    changes,
+    teaching,
+    outcome,
+    activate: () => changes.activate(id, false, OPERATOR),
+  };
 }
 
 test('a request from the line that is still loading outdates a trial, and nothing is stored', async () => {
@@ -90,4 +95,16 @@ test('learning that costs much sensitivity needs an override', async () => {
   await assert.rejects(changes.activate(id, false, OPERATOR), /much less sensitive/);
   await changes.activate(id, true, OPERATOR);
   assert.equal(controls.recipe.model.threshold, 50);
+});
+
+test('a newly taught recipe needs an override only if it is not fit to use', async () => {
+  const { changes, controls, teaching } = await proposed();
+  const activate = async (name, override) =>
+    changes.activate((await changes.propose({ kind: 'taught', name })).id, override, OPERATOR);
+  await activate('fit', false);
+  teaching.objection = 'Not fit to use.';
+  await assert.rejects(activate('unfit', false), /not fit to use/);
+  assert.equal(controls.recipe.name, 'fit');
+  await activate('unfit', true);
+  assert.equal(controls.recipe.name, 'unfit');
 });

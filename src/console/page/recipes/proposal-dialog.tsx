@@ -24,6 +24,7 @@ export function ProposalDialog({ proposal, onClose, onActivated }: ProposalProps
     lost_defects > 0 && `${counted(lost_defects, 'known defect')}, caught until now, would pass`,
     proposal.lost_sensitivity &&
       `some painted test defects would score ${percent(proposal.lost_sensitivity)} lower`,
+    proposal.unfit && 'the recipe is not fit to use',
   ].filter(Boolean);
   const needsEngineer = !useIsEngineer() && losses.length > 0;
   const activate = ({ by, why, override }: Fields) =>
