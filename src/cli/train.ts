@@ -68,6 +68,7 @@ function reportFields(report: TrainingReport) {
       images: known.given,
       caught: known.caught,
       classes: known.classes.map(({ name, given, caught }) => ({ class: name, images: given, caught })),
+      passed: known.passed,
       proposed_places: placeFields(known.proposed),
       outside_area: known.uninspected,
     },

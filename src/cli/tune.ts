@@ -15,6 +15,8 @@ import { progress } from './progress.js';
 const RATES_PREDATE =
   'The scores from training predate these defects, so false rejects may differ from the expected ones. Training again with --defects measures them.';
 
+const CAPPED = '* This target is out of reach, because a higher threshold might pass gross defects.';
+
 interface Flags {
   recipe: string;
   output: string;
@@ -44,16 +46,17 @@ const choiceFields = ({
 
 function choiceTable(choices: Choice[], goodImages: number, defectImages: number): string {
   const ofImages = (count: number, total: number) => (total > 0 ? `${count}/${total}` : '-');
-  return formatTable([
+  const table = formatTable([
     ['', 'threshold', 'expected false rejects', 'good rejected', 'defects caught'],
-    ...choices.map(({ label, threshold, expectedRate, goodRejected, defectsCaught }) => [
-      label,
+    ...choices.map(({ label, threshold, expectedRate, goodRejected, defectsCaught, isCapped }) => [
+      isCapped ? `${label} *` : label,
       threshold.toPrecision(4),
       expectedRate === null ? '-' : percent(expectedRate),
       ofImages(goodRejected, goodImages),
       ofImages(defectsCaught, defectImages),
     ]),
   ]);
+  return choices.some(({ isCapped }) => isCapped) ? `${table}\n${CAPPED}` : table;
 }
 
 export const tuneCommand = new Command('tune')

@@ -41,14 +41,13 @@ export function checkInspection(
   { frames, fps, ageMs }: CameraSample,
   config: Config,
 ): { fit: Finding; speed?: Finding } {
-  const inspector = new Inspector(model, { threads: config.threads });
+  using inspector = new Inspector(model, { threads: config.threads });
   const reasons = frames.map((frame) => inspector.inspect(frame).reason).filter((reason) => reason !== 'ok');
   const timesMs = Array.from({ length: TIMED_RUNS }, (_, run) => {
     const startMs = performance.now();
     inspector.inspect(frames[run % frames.length]);
     return performance.now() - startMs;
   });
-  inspector.close();
 
   const passed = `${frames.length - reasons.length} of ${frames.length} frames pass`;
   const reason = reasons.at(-1);

@@ -129,6 +129,10 @@ export class Inspector {
     this.#scanner.close();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   #unscored(reason: FrameFault, measures: FrameMeasures | null = null): Inspection {
     const { threshold } = this.model;
     return { verdict: 'error', reason, score: null, threshold, measures, map: null, ...noDefects() };

@@ -34,7 +34,7 @@ export interface Scan {
   grid(name: Layer['grid']): Grid;
 }
 
-const ROUGHNESS: Channel = { operator: { kind: 'roughness' }, level: 0, windowPx: 1, stepPx: 1 };
+export const ROUGHNESS: Channel = { operator: { kind: 'roughness' }, level: 0, windowPx: 1, stepPx: 1 };
 
 /** How far each block's hue lies from the frame's mean, in units of what good material does. */
 function measureHues(blocks: Grid, mask: Mask | null, { whitening: [a, b, c] }: Density, out: Grid): void {
@@ -106,6 +106,10 @@ export class Scanner {
 
   close(): void {
     this.#extractor.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #gridLike(shape: GridShape, name: Layer['grid'], features: number): Grid {

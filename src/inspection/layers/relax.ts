@@ -21,12 +21,8 @@ interface Blemish {
 }
 
 function scanOnce(model: Model, channels: Channel[], frame: Frame): Scan {
-  const scanner = new Scanner({ ...model, channels });
-  try {
-    return scanner.scan(frame);
-  } finally {
-    scanner.close();
-  }
+  using scanner = new Scanner({ ...model, channels });
+  return scanner.scan(frame);
 }
 
 /** The same channel, giving all of its features. */

@@ -144,17 +144,13 @@ export class Trainer {
     const random = seededRandom(SITES);
     const perFold = Math.ceil(SITES / folds.filter(({ held }) => held.length > 0).length);
     for (const [fold, { held, measurement }] of folds.entries()) {
-      const scanner = new Scanner(measurement);
-      try {
-        for await (const site of sitesIn(this.#set.frames, held, measurement, perFold, random)) {
-          for (const [kind, painter] of Object.entries(painters)) {
-            const paint = painter(site);
-            if (!paint) continue;
-            trials.push({ kind, fold, peaks: this.#peaksIfSound(scanner.scan(site.painted(paint)), limits) });
-          }
+      using scanner = new Scanner(measurement);
+      for await (const site of sitesIn(this.#set.frames, held, measurement, perFold, random)) {
+        for (const [kind, painter] of Object.entries(painters)) {
+          const paint = painter(site);
+          if (!paint) continue;
+          trials.push({ kind, fold, peaks: this.#peaksIfSound(scanner.scan(site.painted(paint)), limits) });
         }
-      } finally {
-        scanner.close();
       }
       await this.#set.report('Trying painted defects', fold + 1, folds.length);
     }
@@ -164,14 +160,10 @@ export class Trainer {
   /** The peaks of some of the defective frames, but of none that a check of the whole frame stops. */
   async measureDefects(measurement: Measurement, defects: FrameSet): Promise<FramePeaks[]> {
     const limits = this.#frameLimits();
-    const scanner = new Scanner(measurement);
+    using scanner = new Scanner(measurement);
     const peaks: (FramePeaks | null)[] = [];
-    try {
-      for (const index of spread([...defects.names.keys()], MAX_MEASURED_DEFECTS))
-        peaks.push(this.#peaksIfSound(scanner.scan(await defects.read(index)), limits));
-    } finally {
-      scanner.close();
-    }
+    for (const index of spread([...defects.names.keys()], MAX_MEASURED_DEFECTS))
+      peaks.push(this.#peaksIfSound(scanner.scan(await defects.read(index)), limits));
     return peaks.filter((own) => own !== null);
   }
 

@@ -19,6 +19,11 @@ const PAINTED_SHARE = 0.45;
 /** Of the known defects, and of the good crops. */
 const PASTED_SHARE = 0.25;
 const HARD_SHARE = 0.5;
+/**
+ * Beside real defects, the hardest good places are drawn most often. Without any, that would teach the network to
+ * overlook whatever is not quite like a painted one.
+ */
+const HARDEST_BIAS = 3;
 /** A real defect must score as high as a plain painted one, however faint it is. */
 const KNOWN_SEVERITY = 3;
 const GAIN_RANGE = 1.33;
@@ -72,7 +77,7 @@ export class Examples {
   /** The logarithm of how far its defect exceeds the faintest that is painted. */
   severity = 0;
   isPainted = false;
-  /** The good places that the network last scored highest. */
+  /** The good places that the network last scored highest, the highest first. */
   hard: Place[] = [];
   readonly painter: Painter;
   readonly #defects: { patch: DefectPatch; pixels: number[] }[];
@@ -127,7 +132,9 @@ export class Examples {
   /** Gives the crop's grain, as the next does too. */
   #cutGood(mayBeHard: boolean): number {
     const { random, hard, crop } = this;
-    const place = mayBeHard && hard.length > 0 && random() < HARD_SHARE ? pick(random, hard) : undefined;
+    const bias = this.#defects.length > 0 ? HARDEST_BIAS : 1;
+    const place =
+      mayBeHard && random() < HARD_SHARE ? hard.at(Math.floor(hard.length * random() ** bias)) : undefined;
     const patch = place?.patch ?? pick(random, this.good);
     // A narrow part leaves most of its frame uninspected.
     for (let attempt = 0; attempt < 8; attempt++) {

@@ -1,6 +1,7 @@
 import { createGrid, indexAt, shapeOver, type Grid } from '../../imaging/grid.js';
 import { seededRandom } from '../../simulator/random.js';
 import { instructionSets } from '../extractor.js';
+import type { Convolution } from '../plan.js';
 import { networkAddon, type Network } from './addon.js';
 import { OUTPUT_PX, initialWeights, LAYERS, OUTPUTS, spansOf } from './architecture.js';
 import { Examples, type Place } from './examples.js';
@@ -18,6 +19,11 @@ const EASY_GRADIENT = 0.8;
 const ADAPTING_FROM = 0.1;
 const STEPS_PER_REPORT = 25;
 
+export interface Net {
+  layers: Convolution[];
+  weights: Float32Array;
+}
+
 export interface Lesson {
   good: Patch[];
   defects: DefectPatch[];
@@ -25,23 +31,14 @@ export interface Lesson {
   grain: number;
   steps: number;
   seed: number;
-  /** Weights to go on from, and the fraction of the usual learning rate to do so with. */
-  start?: { weights: Float32Array; pace: number };
+  /** A network to go on from, and the fraction of the usual learning rate to do so with. */
+  start?: Net & { pace: number };
 }
 
-function openNetwork(weights: Float32Array): Network {
-  const network = new (networkAddon().Network)(LAYERS, instructionSets()[0]);
+export function openNetwork({ layers, weights }: Net): Network & Disposable {
+  const network = new (networkAddon().Network)(layers, instructionSets()[0]);
   network.setWeights(weights);
-  return network;
-}
-
-export function withNetwork<Result>(weights: Float32Array, use: (network: Network) => Result): Result {
-  const network = openNetwork(weights);
-  try {
-    return use(network);
-  } finally {
-    network.close();
-  }
+  return Object.assign(network, { [Symbol.dispose]: () => network.close() });
 }
 
 /** The network's logit for each cell of a patch. */
@@ -71,43 +68,40 @@ export function hardestPlaces(network: Network, patch: Patch, grain: number, cou
   });
 }
 
-/** Gives the weights. `onStep` is awaited every few steps, so that a caller can show progress or break off. */
-export async function learnWeights(
+/** `onStep` is awaited every few steps, so that a caller can show progress or break off. */
+export async function trainNetwork(
   { good, defects, grain, steps, seed, start }: Lesson,
   onStep?: (done: number) => Promise<void>,
-): Promise<Float32Array> {
+): Promise<Net> {
   const random = seededRandom(seed);
-  const weights = start?.weights.slice() ?? initialWeights(LAYERS, random);
-  const optimiser = new Optimiser(weights, spansOf(LAYERS));
+  const layers = start?.layers ?? LAYERS;
+  const weights = start?.weights.slice() ?? initialWeights(layers, random);
+  const optimiser = new Optimiser(weights, spansOf(layers));
   const examples = new Examples(good, defects, grain, random);
   const [output, byOutput] = [0, 1].map(() => new Float32Array(examples.cover.length * OUTPUTS));
   const byWeight = new Float32Array(weights.length);
-  const network = openNetwork(weights);
-  try {
-    for (let step = 0; step < steps; step++) {
-      if ((step > 0 || start) && step % Math.ceil(steps / MINING_ROUNDS) === 0)
-        examples.hard = good.flatMap((patch) => hardestPlaces(network, patch, grain, HARD_PLACES_PER_PATCH));
-      byWeight.fill(0);
-      for (let crop = 0; crop < CROPS_PER_STEP; crop++) {
-        examples.next();
-        network.forward(examples.crop, examples.gain, output);
-        if (examples.isPainted && step > ADAPTING_FROM * steps)
-          examples.painter.adapt(
-            examples.cover.some((cover, cell) => cover > 0 && output[cell * OUTPUTS] > 0),
-          );
-        const chance = Math.min(lossGradient(output, examples, byOutput) / EASY_GRADIENT, 1);
-        if (!(random() < chance)) continue;
-        for (let at = 0; at < byOutput.length; at += OUTPUTS) byOutput[at] /= chance;
-        network.backward(byOutput, byWeight);
-      }
-      const done = (step + 1) / (steps + 1);
-      const pace = Math.min(done / WARM_UP_FRACTION, (1 - done) / (1 - WARM_UP_FRACTION));
-      optimiser.step(byWeight, pace * (start?.pace ?? 1));
-      network.setWeights(weights);
-      if ((steps - step - 1) % STEPS_PER_REPORT === 0) await onStep?.(step + 1);
+  using network = openNetwork({ layers, weights });
+  for (let step = 0; step < steps; step++) {
+    if ((step > 0 || start) && step % Math.ceil(steps / MINING_ROUNDS) === 0)
+      examples.hard = good
+        .flatMap((patch) => hardestPlaces(network, patch, grain, HARD_PLACES_PER_PATCH))
+        .sort((a, b) => b.logit - a.logit);
+    byWeight.fill(0);
+    for (let crop = 0; crop < CROPS_PER_STEP; crop++) {
+      examples.next();
+      network.forward(examples.crop, examples.gain, output);
+      if (examples.isPainted && step > ADAPTING_FROM * steps)
+        examples.painter.adapt(examples.cover.some((cover, cell) => cover > 0 && output[cell * OUTPUTS] > 0));
+      const chance = Math.min(lossGradient(output, examples, byOutput) / EASY_GRADIENT, 1);
+      if (!(random() < chance)) continue;
+      for (let at = 0; at < byOutput.length; at += OUTPUTS) byOutput[at] /= chance;
+      network.backward(byOutput, byWeight);
     }
-    return weights;
-  } finally {
-    network.close();
+    const done = (step + 1) / (steps + 1);
+    const pace = Math.min(done / WARM_UP_FRACTION, (1 - done) / (1 - WARM_UP_FRACTION));
+    optimiser.step(byWeight, pace * (start?.pace ?? 1));
+    network.setWeights(weights);
+    if ((steps - step - 1) % STEPS_PER_REPORT === 0) await onStep?.(step + 1);
   }
+  return { layers, weights };
 }

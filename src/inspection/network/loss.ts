@@ -2,8 +2,8 @@ import { OUTPUTS } from './architecture.js';
 
 /** A cell is defective if a defect covers this fraction of it. */
 const MIN_COVER = 0.04;
-/** Only this fraction of a defect's cells must fire, since a box holds much good material too. */
-const FIRING_FRACTION = 0.6;
+/** Only this fraction of a defect's cells must fire. A user's box holds much good material too. */
+const FIRING_FRACTION = { painted: 0.6, known: 0.25 };
 const DEFECT_WEIGHT = 2;
 const MEAN_WEIGHT = 2;
 /** A frame is rejected for its highest cell, so the highest good ones weigh more. */
@@ -40,7 +40,7 @@ function highest(cells: number[], output: Float32Array, count: number): number[]
  */
 export function lossGradient(
   output: Float32Array,
-  { cover, severity }: { cover: Float32Array; severity: number },
+  { cover, severity, isPainted }: { cover: Float32Array; severity: number; isPainted: boolean },
   gradient: Float32Array,
 ): number {
   const side = Math.sqrt(cover.length);
@@ -60,7 +60,7 @@ export function lossGradient(
       size += Math.abs(slope);
     }
   };
-  const firing = Math.ceil(FIRING_FRACTION * defective.length);
+  const firing = Math.ceil(FIRING_FRACTION[isPainted ? 'painted' : 'known'] * defective.length);
   pull(highest(defective, output, firing), 1, DEFECT_WEIGHT / firing, severity);
   pull(good, 0, MEAN_WEIGHT / cover.length);
   pull(highest(good, output, PEAK_CELLS), 0, PEAK_WEIGHT / PEAK_CELLS);

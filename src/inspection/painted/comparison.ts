@@ -26,23 +26,19 @@ function scoreAt(inspector: Inspector, frame: Frame, site: Site): number {
 
 /** By what fraction the scores fall of the defects that are painted on these frames and caught, for the worst kind. */
 export async function lostSensitivity(before: Model, after: Model, frames: FrameSet): Promise<number> {
-  const [old, revised] = [before, after].map((model) => new Inspector({ ...model, minDefectPx: 0 }));
+  using old = new Inspector({ ...before, minDefectPx: 0 });
+  using revised = new Inspector({ ...after, minDefectPx: 0 });
   const kinds = Object.values(FAINT_PAINTERS).map((painter) => ({ painter, caught: 0, falls: 0 }));
-  try {
-    for await (const site of sitesIn(frames, [...frames.names.keys()], before, SITES, seededRandom(SITES))) {
-      const unpainted = site.painted(() => undefined);
-      if (scoreAt(old, unpainted, site) > before.threshold) continue;
-      for (const kind of kinds) {
-        const frame = site.painted(kind.painter(site));
-        const score = scoreAt(old, frame, site);
-        if (!(score > before.threshold)) continue;
-        kind.caught++;
-        kind.falls += 1 - scoreAt(revised, frame, site) / score;
-      }
+  for await (const site of sitesIn(frames, [...frames.names.keys()], before, SITES, seededRandom(SITES))) {
+    const unpainted = site.painted(() => undefined);
+    if (scoreAt(old, unpainted, site) > before.threshold) continue;
+    for (const kind of kinds) {
+      const frame = site.painted(kind.painter(site));
+      const score = scoreAt(old, frame, site);
+      if (!(score > before.threshold)) continue;
+      kind.caught++;
+      kind.falls += 1 - scoreAt(revised, frame, site) / score;
     }
-  } finally {
-    old.close();
-    revised.close();
   }
   return Math.max(...kinds.map(({ caught, falls }) => falls / Math.max(caught, MIN_CAUGHT)));
 }

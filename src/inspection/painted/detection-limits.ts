@@ -71,13 +71,9 @@ export async function measureDetectionLimits(
   const random = seededRandom(SITES);
   const tried = folds.filter(({ held }) => held.length > 0);
   for (const [done, { model, held }] of tried.entries()) {
-    const inspector = new Inspector(model);
-    try {
-      for await (const site of sitesIn(frames, held, model, Math.ceil(SITES / tried.length), random))
-        trySite(site, inspector);
-    } finally {
-      inspector.close();
-    }
+    using inspector = new Inspector(model);
+    for await (const site of sitesIn(frames, held, model, Math.ceil(SITES / tried.length), random))
+      trySite(site, inspector);
     await report?.('Finding the detection limits', done + 1, tried.length);
   }
   return searches.map(({ kind, contrast, needed: [, px] }) => {

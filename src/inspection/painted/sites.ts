@@ -58,24 +58,20 @@ export async function* sitesIn(
   count: number,
   random: Random,
 ): AsyncGenerator<Site> {
-  const scanner = new Scanner({ correction, rules, area, channels: [] });
-  try {
-    for (let visit = 0; visit < count && indices.length > 0; visit++) {
-      const frame = await frames.read(indices[Math.floor((visit * indices.length) / count)]);
-      const place = choosePlace(scanner.scan(frame), random);
-      const { pixels } = frame;
-      const copy = {
-        ...frame,
-        pixels: pixels instanceof Uint16Array ? new Uint16Array(pixels) : new Uint8Array(pixels),
-      };
-      const painted: Site['painted'] = (paint) => {
-        copy.pixels.set(pixels);
-        paint(copy);
-        return copy;
-      };
-      if (place) yield { ...place, channels: frame.channels, random, painted };
-    }
-  } finally {
-    scanner.close();
+  using scanner = new Scanner({ correction, rules, area, channels: [] });
+  for (let visit = 0; visit < count && indices.length > 0; visit++) {
+    const frame = await frames.read(indices[Math.floor((visit * indices.length) / count)]);
+    const place = choosePlace(scanner.scan(frame), random);
+    const { pixels } = frame;
+    const copy = {
+      ...frame,
+      pixels: pixels instanceof Uint16Array ? new Uint16Array(pixels) : new Uint8Array(pixels),
+    };
+    const painted: Site['painted'] = (paint) => {
+      copy.pixels.set(pixels);
+      paint(copy);
+      return copy;
+    };
+    if (place) yield { ...place, channels: frame.channels, random, painted };
   }
 }

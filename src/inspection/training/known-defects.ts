@@ -1,7 +1,7 @@
 /* Defective images: where their defects are, and how a model does on them. */
 import { findRegions } from '../../imaging/connected.js';
 import { grownBox, type Box, type Frame, type FrameSet } from '../../imaging/frame.js';
-import { valueAtPx } from '../../imaging/grid.js';
+import { valueAtPx, type ScoreMap } from '../../imaging/grid.js';
 import type { DefectLabel, DefectSet } from '../../imaging/labels.js';
 import { DETECTORS } from '../detectors/table.js';
 import { Inspector } from '../inspector.js';
@@ -29,20 +29,16 @@ export async function inspectEach<Result>(
   frames: FrameSet,
   see: (inspection: Inspection, context: { frame: Frame; index: number; inspector: Inspector }) => Result,
 ): Promise<Result[]> {
-  const inspector = new Inspector(model);
-  try {
-    const results: Result[] = [];
-    for (const [index, name] of frames.names.entries()) {
-      const frame = await frames.read(index);
-      const inspection = inspector.inspect(frame);
-      if (inspection.reason === 'wrong_size')
-        throw new Error(`${name} does not have the size of the good images.`);
-      results.push(see(inspection, { frame, index, inspector }));
-    }
-    return results;
-  } finally {
-    inspector.close();
+  using inspector = new Inspector(model);
+  const results: Result[] = [];
+  for (const [index, name] of frames.names.entries()) {
+    const frame = await frames.read(index);
+    const inspection = inspector.inspect(frame);
+    if (inspection.reason === 'wrong_size')
+      throw new Error(`${name} does not have the size of the good images.`);
+    results.push(see(inspection, { frame, index, inspector }));
   }
+  return results;
 }
 
 /** By their verdicts, which allow for a minimum defect size. */
@@ -93,34 +89,46 @@ export async function placeDefects(model: Model, given: DefectSet) {
   return { defects, proposed };
 }
 
-/** The images of which no label lies on inspected material. */
-export async function findUninspected(model: Model, defects: DefectSet): Promise<string[]> {
-  const missed = await inspectEach(model, defects, ({ map }, { index }) => {
-    const labels = defects.labels?.[index] ?? [];
-    const isInspected = ({ box }: DefectLabel) => {
-      for (let y = box.y; map && y < box.y + box.height; y++)
-        for (let x = box.x; x < box.x + box.width; x++) if (valueAtPx(map, x, y) > -Infinity) return true;
-      return false;
-    };
-    return labels.length > 0 && !labels.some(isInspected);
-  });
-  return defects.names.filter((_, index) => missed[index]);
+function liesOn(map: ScoreMap, { box }: DefectLabel): boolean {
+  for (let y = box.y; y < box.y + box.height; y++)
+    for (let x = box.x; x < box.x + box.width; x++) if (valueAtPx(map, x, y) > -Infinity) return true;
+  return false;
 }
 
-/** How many of the images the model stops: in all, and of each class. */
-export async function countStopped(model: Model, defects: DefectSet) {
-  const stopped = await areStopped(model, defects);
-  const classes = new Map<string, { name: string; given: number; caught: number }>();
-  stopped.forEach((isStopped, index) => {
-    const named = [
-      defects.folderClasses?.[index],
-      ...(defects.labels?.[index] ?? []).map((label) => label.class),
-    ];
-    for (const name of new Set(defects.labels?.[index].length ? named.slice(1) : named)) {
-      if (!name) continue;
-      const { given = 0, caught = 0 } = classes.get(name) ?? {};
-      classes.set(name, { name, given: given + 1, caught: caught + Number(isStopped) });
-    }
+/** What the model makes of each defective image. `isOutside` says that none of its labels lies on inspected material. */
+export const judgeDefects = (model: Model, defects: DefectSet) =>
+  inspectEach(model, defects, (inspection, { index, inspector }) => {
+    const { map, verdict } = inspection;
+    const labels = defects.labels?.[index] ?? [];
+    const classes = labels.length > 0 ? labels.map((label) => label.class) : [defects.folderClasses?.[index]];
+    return {
+      name: defects.names[index],
+      classes: classes.filter((name) => typeof name === 'string'),
+      score: inspector.comparableScore(inspection),
+      isStopped: verdict !== 'pass',
+      // A frame that is stopped as a whole has no map.
+      isOutside: map !== null && labels.length > 0 && !labels.some((label) => liesOn(map, label)),
+    };
   });
-  return { given: stopped.length, caught: stopped.filter(Boolean).length, classes: [...classes.values()] };
+
+type Judged = Awaited<ReturnType<typeof judgeDefects>>;
+
+export const namesOutside = (judged: Judged) =>
+  judged.filter(({ isOutside }) => isOutside).map(({ name }) => name);
+
+/** How many of the images are stopped, in all and of each class, and which are not. */
+export function countStopped(judged: Judged) {
+  const count = (some: Judged) => ({
+    given: some.length,
+    caught: some.filter(({ isStopped }) => isStopped).length,
+  });
+  return {
+    ...count(judged),
+    classes: [...new Set(judged.flatMap(({ classes }) => classes))].map((name) => ({
+      name,
+      ...count(judged.filter(({ classes }) => classes.includes(name))),
+    })),
+    passed: judged.filter(({ isStopped }) => !isStopped).map(({ name }) => name),
+    uninspected: namesOutside(judged),
+  };
 }

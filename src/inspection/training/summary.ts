@@ -2,12 +2,7 @@ import { DEFAULT_METHOD } from '../detectors/table.js';
 import type { Model } from '../model.js';
 import { CRACK_WIDTH_PX } from '../painted/detection-limits.js';
 import type { DetectionLimit } from '../painted/limit.js';
-import type { ProposedPlace } from './known-defects.js';
-
-interface Caught {
-  given: number;
-  caught: number;
-}
+import type { countStopped, ProposedPlace } from './known-defects.js';
 
 export interface TrainingReport {
   frames: number;
@@ -41,9 +36,7 @@ export interface TrainingReport {
   missedGross: { kind: string; missed: number; tried: number }[];
   detectionLimits: DetectionLimit[];
   /** Of the defective images, if any were given. */
-  knownDefects:
-    | (Caught & { classes: (Caught & { name: string })[]; proposed: ProposedPlace[]; uninspected: string[] })
-    | null;
+  knownDefects: (ReturnType<typeof countStopped> & { proposed: ProposedPlace[] }) | null;
 }
 
 export const percent = (fraction: number) => `${Number((100 * fraction).toPrecision(2))}%`;
@@ -209,10 +202,11 @@ export function explainTraining(report: TrainingReport, per?: Pace): string[] {
       lines.push(`${moreFrames} more images would settle ${settled} to within a factor of two.`);
   }
   if (report.knownDefects) {
-    const { given, caught, classes, proposed, uninspected } = report.knownDefects;
+    const { given, caught, classes, passed, proposed, uninspected } = report.knownDefects;
     lines.push(
       `It stops ${caught} of the ${given} defective images. Expect it to catch new ones less often than those that it has learnt.`,
       ...classes.map((one) => `  ${one.name}: ${one.caught} of ${one.given}`),
+      ...passed.map((name) => `It still passes ${name}.`),
       ...explainPlaces(proposed, uninspected),
     );
   }

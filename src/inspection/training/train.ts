@@ -16,7 +16,7 @@ import { measureDetectionLimits } from '../painted/detection-limits.js';
 import { missedKinds } from '../painted/gross.js';
 import { median } from '../statistics/summary.js';
 import { fitGoodFrames } from './fit.js';
-import { countStopped, findUninspected, lacksPlaces, placeDefects } from './known-defects.js';
+import { countStopped, judgeDefects, lacksPlaces, placeDefects } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
 import { Screening } from './screening.js';
 import type { TrainingReport } from './summary.js';
@@ -132,13 +132,7 @@ export async function train(
     falseRejectRate: thresholds ? null : falseRejectRate,
     expectedRate,
     checkRate: calibration.checkRate,
-    knownDefects: defects
-      ? {
-          ...(await countStopped(model, defects)),
-          proposed,
-          uninspected: await findUninspected(model, defects),
-        }
-      : null,
+    knownDefects: defects ? { ...countStopped(await judgeDefects(model, defects)), proposed } : null,
     missedGross: missedKinds(fit.grossTrials, model.threshold),
     detectionLimits: options.findLimits ? await measureDetectionLimits(set.frames, folds, reporter) : [],
   };

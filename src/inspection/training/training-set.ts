@@ -105,12 +105,8 @@ export class TrainingSet {
     indices: number[],
     visit: (scan: Scan, index: number) => void,
   ): Promise<void> {
-    const scanner = new Scanner(measurement);
-    try {
-      await this.read(stage, indices, (frame, index) => visit(scanner.scan(frame), index));
-    } finally {
-      scanner.close();
-    }
+    using scanner = new Scanner(measurement);
+    await this.read(stage, indices, (frame, index) => visit(scanner.scan(frame), index));
   }
 
   /** A sample of each channel's features. `visit` sees every scan too. */

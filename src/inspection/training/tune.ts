@@ -9,7 +9,7 @@ import {
   thresholdFor,
 } from '../calibration/threshold.js';
 import type { Model } from '../model.js';
-import { areStopped, findUninspected, inspectEach, type ProposedPlace } from './known-defects.js';
+import { areStopped, inspectEach, judgeDefects, namesOutside, type ProposedPlace } from './known-defects.js';
 import { learnDefects } from './revise.js';
 import { createReporter, type Progress } from './training-set.js';
 
@@ -38,6 +38,8 @@ export interface Choice {
   defectsCaught: number;
   /** The threshold is above the recipe's ceiling. */
   passesGross: boolean;
+  /** The ceiling holds the threshold under the one that its target needs. */
+  isCapped: boolean;
 }
 
 const countAbove = (scores: number[], threshold: number) =>
@@ -80,12 +82,13 @@ export async function tune(
   const { model, proposed } = options.defects
     ? await learnDefects(original, options.defects, createReporter(onProgress))
     : { model: original, proposed: [] };
-  const uninspected = options.defects ? await findUninspected(model, options.defects) : [];
-  const scoresOf = async (frames?: FrameSet) =>
-    frames
-      ? inspectEach(model, frames, (inspection, { inspector }) => inspector.comparableScore(inspection))
-      : [];
-  const [good, bad] = [await scoresOf(options.good), await scoresOf(options.defects)];
+  const judged = options.defects ? await judgeDefects(model, options.defects) : [];
+  const bad = judged.map(({ score }) => score);
+  const good = options.good
+    ? await inspectEach(model, options.good, (inspection, { inspector }) =>
+        inspector.comparableScore(inspection),
+      )
+    : [];
   const { scores = [], independent = 0, checkRate = 0, ceiling = Infinity } = model.calibration ?? {};
   const scored = good.filter(Number.isFinite);
   const sample = {
@@ -102,13 +105,15 @@ export async function tune(
     frames && model.minDefectPx > 0
       ? (await areStopped(modelAt(threshold), frames)).filter(Boolean).length
       : countAbove(frameScores, threshold);
-  const choice = async (label: string, threshold: number): Promise<Choice> => ({
+  const choice = async (label: string, threshold: number, rate?: number): Promise<Choice> => ({
     label,
     threshold,
     expectedRate: hasScores ? expectedRateAt(threshold, sample) : null,
     goodRejected: await stopped(options.good, good, threshold),
     defectsCaught: await stopped(options.defects, bad, threshold),
     passesGross: threshold > ceiling,
+    isCapped:
+      rate !== undefined && threshold < thresholdFor(rate, { ...sample, ceiling: Infinity }).threshold,
   });
   const atRate = (rate: number) => {
     if (!hasScores)
@@ -125,6 +130,12 @@ export async function tune(
   const threshold = options.threshold ?? choose();
   const others = [await choice('before', original.threshold)];
   for (const rate of hasScores ? COMPARED_RATES : [])
-    others.push(await choice(`aim ${100 * rate}%`, atRate(rate)));
-  return { model: modelAt(threshold), chosen: await choice('new', threshold), others, proposed, uninspected };
+    others.push(await choice(`aim ${100 * rate}%`, atRate(rate), rate));
+  return {
+    model: modelAt(threshold),
+    chosen: await choice('new', threshold, options.falseRejectRate),
+    others,
+    proposed,
+    uninspected: namesOutside(judged),
+  };
 }

@@ -74,10 +74,8 @@ const boxesOnly = ({ defects }: AuditRecord): Findings => ({ map: null, threshol
 /** The log keeps no heat maps: the frame and its own recipe give the same one again. */
 function findingsOf({ log }: Archive, record: AuditRecord, frame: Frame): Findings {
   if (!log.recipeBytes(record.recipe_hash)) return boxesOnly(record);
-  const inspector = new Inspector(storedRecipe(log, record).model);
-  const inspection = inspector.inspect(frame);
-  inspector.close();
-  return inspection;
+  using inspector = new Inspector(storedRecipe(log, record).model);
+  return inspector.inspect(frame);
 }
 
 export async function describePart(archive: Archive, key: Position): Promise<PartDetail> {

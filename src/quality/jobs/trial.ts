@@ -15,14 +15,13 @@ export type Named = Pick<Recipe, 'name' | 'model'>;
 
 /** The marked false rejects of this recipe that it still rejects. */
 async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPart[]> {
-  const inspector = new Inspector(model);
+  using inspector = new Inspector(model);
   const parts: MarkedPart[] = [];
   for await (const [part, frame] of marks.withFrames(
     marks.all.filter(({ mark, recipe }) => mark.kind === 'good' && recipe === name),
   )) {
     if (inspector.inspect(frame).verdict === 'reject') parts.push(part);
   }
-  inspector.close();
   return parts;
 }
 
@@ -69,8 +68,8 @@ async function partsToTry(archive: Archive, recipe: string): Promise<ReviewedPar
 
 /** Judges the marked frames, and the recent ones of the active recipe, by that recipe and by the candidate. */
 export async function tryRecipe(archive: Archive, candidate: Named, active?: Named): Promise<Trial> {
-  const present = active && new Inspector(active.model);
-  const next = new Inspector(candidate.model);
+  using present = active && new Inspector(active.model);
+  using next = new Inspector(candidate.model);
   const trial: Trial = {
     checked: 0,
     changes: [],
@@ -79,30 +78,25 @@ export async function tryRecipe(archive: Archive, candidate: Named, active?: Nam
     passed_defects: [],
     unreadable: [...archive.marks.unreadable],
   };
-  try {
-    for (const part of await partsToTry(archive, (active ?? candidate).name)) {
-      const frame = await archive
-        .frame(part)
-        .catch(() => void trial.unreadable.push(`the picture of the part ${part.part_id}`));
-      if (!frame) continue;
-      const mark = part.mark?.kind ?? null;
-      const { verdict: after, reason } = next.inspect(frame);
-      const { boot_id, seq, part_id } = part;
-      let before = present?.inspect(frame).verdict ?? part.verdict;
-      // A defect that was caught once counts as lost, also if the active recipe passes it already.
-      if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
-      trial.checked++;
-      // Another material's defect is stopped for being that, which proves nothing.
-      if (mark === 'defect' && (part.recipe === candidate.name || reason === 'ok' || reason === 'defect'))
-        trial.known_defects++;
-      if (mark === 'defect' && after === 'pass') trial.passed_defects.push({ boot_id, seq, part_id });
-      if (before === after) continue;
-      if (mark === 'defect' && after === 'pass') trial.lost_defects++;
-      trial.changes.push({ boot_id, seq, part_id, before, after, mark });
-    }
-    return trial;
-  } finally {
-    present?.close();
-    next.close();
+  for (const part of await partsToTry(archive, (active ?? candidate).name)) {
+    const frame = await archive
+      .frame(part)
+      .catch(() => void trial.unreadable.push(`the picture of the part ${part.part_id}`));
+    if (!frame) continue;
+    const mark = part.mark?.kind ?? null;
+    const { verdict: after, reason } = next.inspect(frame);
+    const { boot_id, seq, part_id } = part;
+    let before = present?.inspect(frame).verdict ?? part.verdict;
+    // A defect that was caught once counts as lost, also if the active recipe passes it already.
+    if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
+    trial.checked++;
+    // Another material's defect is stopped for being that, which proves nothing.
+    if (mark === 'defect' && (part.recipe === candidate.name || reason === 'ok' || reason === 'defect'))
+      trial.known_defects++;
+    if (mark === 'defect' && after === 'pass') trial.passed_defects.push({ boot_id, seq, part_id });
+    if (before === after) continue;
+    if (mark === 'defect' && after === 'pass') trial.lost_defects++;
+    trial.changes.push({ boot_id, seq, part_id, before, after, mark });
   }
+  return trial;
 }

@@ -22,7 +22,7 @@ export interface Tuned {
 }
 
 export async function describeTuning({ marks }: Archive, { model, name }: Tuned): Promise<Tuning> {
-  const inspector = new Inspector(model);
+  using inspector = new Inspector(model);
   const marked: Tuning['marked'] = [];
   const mine = marks.all.filter(({ recipe }) => recipe === (name ?? recipe));
   for await (const [{ boot_id, seq, part_id, mark }, frame] of marks.withFrames(mine)) {
@@ -32,7 +32,6 @@ export async function describeTuning({ marks }: Archive, { model, name }: Tuned)
     if (inspection.verdict !== 'error' && (name ?? inspection.reason !== 'wrong_material'))
       marked.push({ boot_id, seq, part_id, kind: mark.kind, score: Number.isFinite(score) ? score : null });
   }
-  inspector.close();
   const { threshold, baseline, calibration } = model;
   const good = calibration?.scores ?? [];
   const range = { min: Math.min(baseline.score, threshold) / 2, max: 4 * threshold };

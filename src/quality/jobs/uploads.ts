@@ -20,19 +20,15 @@ export async function inspectUpload(
   { model }: Pick<Recipe, 'model'>,
 ): Promise<{ frame: Frame; inspection: Inspection; ms: number }> {
   const frame = await withImage(name, (decoded) => atDepth(decoded, model), Buffer.from(bytes));
-  const inspector = new Inspector(model);
-  try {
-    const startMs = performance.now();
-    const inspection = inspector.inspect(frame);
-    const taught = model.frameSize ? `${model.frameSize.width}x${model.frameSize.height}` : 'other sizes';
-    if (inspection.reason === 'wrong_size')
-      throw new Error(
-        `${name} has ${frame.width}x${frame.height} pixels, and the recipe was taught on ${taught}.`,
-      );
-    return { frame, inspection, ms: performance.now() - startMs };
-  } finally {
-    inspector.close();
-  }
+  using inspector = new Inspector(model);
+  const startMs = performance.now();
+  const inspection = inspector.inspect(frame);
+  const taught = model.frameSize ? `${model.frameSize.width}x${model.frameSize.height}` : 'other sizes';
+  if (inspection.reason === 'wrong_size')
+    throw new Error(
+      `${name} has ${frame.width}x${frame.height} pixels, and the recipe was taught on ${taught}.`,
+    );
+  return { frame, inspection, ms: performance.now() - startMs };
 }
 
 /** Keeps a picture as a marked part, with the verdict that the recipe gives it now. */

@@ -41,7 +41,7 @@ export async function qualifyFiles(recipe: Recipe, options: FileOptions): Promis
     files.push(...paths.map((sample) => ({ sample, defective })));
   }
   const read = (path: string) => readImage(path, options.bits ?? recipe.model);
-  const inspector = new Inspector(recipe.model);
+  using inspector = new Inspector(recipe.model);
   const showings: Showing[] = [];
   const repeats: Examination['repeats'] = [];
   const problems: string[] = [];
@@ -66,7 +66,6 @@ export async function qualifyFiles(recipe: Recipe, options: FileOptions): Promis
       problems.push(`${file.sample} does not have the size that the recipe was taught on.`);
     options.onProgress(index + 1, files.length);
   }
-  inspector.close();
   const { by, maxFalseRejectRate } = options;
   return qualify({
     form: 'qualification',

@@ -91,6 +91,11 @@ test('a rate gives the threshold that training would, and none passes the ceilin
   assert.equal((await tune('--false-reject-rate', '0.05')).threshold, direct.threshold);
   const lowest = await tune('--false-reject-rate', '1e-9');
   assert.ok(lowest.expected_rate > 1e-9 && !lowest.above_ceiling && lowest.threshold < 2 * trained.threshold);
+  const args = ['--recipe', 'plain.recipe', '-o', 'new.recipe', '--false-reject-rate', '1e-9'];
+  assert.match(
+    (await flawline('tune', ...args)).stdout,
+    /^new \*[^]*^aim 5% +\d[^]*^\* This target is out of reach/m,
+  );
 });
 
 test('a threshold is taken as given, with a warning above the ceiling', async () => {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { crop } from '#dist/imaging/frame.js';
 import { learnFusion, scoreOf } from '#dist/inspection/detectors/combined/weights.js';
 import { Inspector } from '#dist/inspection/inspector.js';
-import { findUninspected } from '#dist/inspection/training/known-defects.js';
+import { countStopped, judgeDefects } from '#dist/inspection/training/known-defects.js';
 import { learnDefects } from '#dist/inspection/training/revise.js';
 import { TrainingSet } from '#dist/inspection/training/training-set.js';
 import { createRecipe } from '#dist/recipes/recipe.js';
@@ -112,6 +112,7 @@ test('the heat map places a defect that has no label, and says so where nothing 
   const [placed, unplaced] = report.knownDefects.proposed;
   assert.ok(overlaps(placed.box, truth) && placed.box.width < 64, JSON.stringify(placed));
   assert.deepEqual([unplaced, model.memory.defects.length], [{ name: 'frame1', box: null }, 1]);
+  assert.deepEqual(report.knownDefects.passed, ['frame1']);
 });
 
 test('a recipe whose memory is full still learns a new defect, and a label outside the area is named', async () => {
@@ -130,7 +131,16 @@ test('a recipe whose memory is full still learns a new defect, and a label outsi
       [32, 'new'],
     ],
   );
-  assert.deepEqual(await findUninspected(model, boxed([{ x: 140, y: 9, width: 9, height: 9 }])), ['frame0']);
+  const outside = boxed([{ x: 140, y: 9, width: 9, height: 9 }]);
+  assert.deepEqual(countStopped(await judgeDefects(model, outside)).uninspected, ['frame0']);
+  const black = { ...granite(500), pixels: new Uint8Array(granite(500).pixels.length) };
+  const unscored = { ...boxed([{ x: 90, y: 90, width: 9, height: 9 }]), read: async () => black };
+  const { caught, uninspected } = countStopped(await judgeDefects(model, unscored));
+  assert.deepEqual(
+    [caught, uninspected],
+    [1, []],
+    'a frame that is stopped as a whole is not outside the area',
+  );
 });
 
 test('another seed gives another network, and training shows its steps and can be cancelled among them', async () => {

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Frame } from '../../../imaging/frame.js';
 import type { DefectSet } from '../../../imaging/labels.js';
 import type { Measurement } from '../../model.js';
-import { LAYERS, OUTPUTS } from '../../network/architecture.js';
-import { hardestPlaces, learnWeights, withNetwork } from '../../network/learn.js';
+import { OUTPUTS } from '../../network/architecture.js';
+import { hardestPlaces, openNetwork, trainNetwork, type Net } from '../../network/learn.js';
 import { packDefect, packPatch, unpackDefect, unpackPatch, type Memory } from '../../network/memory.js';
 import {
   boxNear,
@@ -46,17 +46,17 @@ const SCATTER_SHARE = 0.25;
 const ACCEPTED_REPEATS = 4;
 const STAGE = 'Training the network';
 
-function encode(weights: Float32Array, shift = 0): string {
+function encode({ layers, weights }: Net, grain: number, shift = 0): NetworkOperator {
   const stored = weights.slice();
   stored[stored.length - OUTPUTS] += LOGIT_ORIGIN + shift;
   if (!stored.every(Number.isFinite)) throw new Error('The network could not learn from these images.');
-  return Buffer.from(stored.buffer).toString('base64');
+  return { kind: 'network', layers, weights: Buffer.from(stored.buffer).toString('base64'), grain };
 }
 
-function decode({ weights }: NetworkOperator): Float32Array {
+function decode({ layers, weights }: NetworkOperator): Net {
   const values = new Float32Array(Uint8Array.from(Buffer.from(weights, 'base64')).buffer);
   values[values.length - OUTPUTS] -= LOGIT_ORIGIN;
-  return values;
+  return { layers, weights: values };
 }
 
 /** Gives a function from a frame to its contrast, which the next call writes over. */
@@ -65,12 +65,8 @@ async function withContrast<Result>(
   level: number,
   use: (contrastOf: (frame: Frame) => Patch) => Promise<Result> | Result,
 ): Promise<Result> {
-  const scanner = new Scanner({ correction, rules, area, channels: [contrastChannel(level)] });
-  try {
-    return await use((frame) => wholePatch(scanner.scan(frame).grid(0)));
-  } finally {
-    scanner.close();
-  }
+  using scanner = new Scanner({ correction, rules, area, channels: [contrastChannel(level)] });
+  return await use((frame) => wholePatch(scanner.scan(frame).grid(0)));
 }
 
 function readDefects(
@@ -119,10 +115,10 @@ async function readGood(
 }
 
 /** From each patch, the part around its highest score; the highest first. */
-function hardestParts(weights: Float32Array, grain: number, patches: Patch[], perPatch = 1) {
-  return withNetwork(weights, (network) =>
-    patches.flatMap((patch) => hardestPlaces(network, patch, grain, perPatch)),
-  )
+function hardestParts(net: Net, grain: number, patches: Patch[], perPatch = 1) {
+  using network = openNetwork(net);
+  return patches
+    .flatMap((patch) => hardestPlaces(network, patch, grain, perPatch))
     .sort((a, b) => b.logit - a.logit)
     .map(({ patch, x, y }) => cutPatch(patch, boxNear(patch.contrast, x, y, KEPT_PX)));
 }
@@ -148,19 +144,16 @@ export async function learnNetwork(
   const known = await readDefects(base, level, defects);
   const grain = median(good.map((patch) => patch.grain));
   const lesson = { good, defects: known, grain, steps, seed };
-  const weights = await learnWeights(lesson, (done) => set.report(STAGE, done, steps));
+  const net = await trainNetwork(lesson, (done) => set.report(STAGE, done, steps));
   const unseen = await readGood(set, base, level, spread(held, KEPT.held), MAX_PIXELS / 4);
-  const hardest = hardestParts(weights, grain, good, Math.ceil(KEPT.good / good.length));
+  const hardest = hardestParts(net, grain, good, Math.ceil(KEPT.good / good.length));
   const stepPx = CELL_PX >> level;
   return {
-    channel: {
-      operator: { kind: 'network', layers: LAYERS, weights: encode(weights), grain },
-      ...{ level, windowPx: stepPx, stepPx },
-    },
+    channel: { operator: encode(net, grain), level, windowPx: stepPx, stepPx },
     memory: {
       steps,
       good: hardest.slice(0, KEPT.good).map(packPatch),
-      held: hardestParts(weights, grain, unseen).map(packPatch),
+      held: hardestParts(net, grain, unseen).map(packPatch),
       accepted: [],
       defects: spread(packDefects(known), KEPT.defects),
     },
@@ -195,7 +188,7 @@ export async function reviseNetwork(
     ...accepted.flatMap((patch) => Array.from({ length: ACCEPTED_REPEATS }, () => patch)),
   ];
   const steps = Math.min(REVISION_STEPS, memory.steps);
-  const start = { weights: before, pace: REVISION_PACE };
+  const start = { ...before, pace: REVISION_PACE };
   const lesson = {
     good: good.map(unpackPatch),
     defects: known.map(unpackDefect),
@@ -204,12 +197,13 @@ export async function reviseNetwork(
     seed: 0,
     start,
   };
-  const after = await learnWeights(lesson, (done) => report(STAGE, done, steps));
+  const after = await trainNetwork(lesson, (done) => report(STAGE, done, steps));
 
   const held = memory.held.map(unpackPatch);
-  const [was, now] = [before, after].map((weights) =>
-    withNetwork(weights, (network) => held.map((patch) => hardestPlaces(network, patch, grain, 1)[0].logit)),
-  );
+  const [was, now] = [before, after].map((net) => {
+    using network = openNetwork(net);
+    return held.map((patch) => hardestPlaces(network, patch, grain, 1)[0].logit);
+  });
   const rises = now.map((logit, index) => logit - was[index]);
   // Those patches were the old network's peaks. The new one has its own elsewhere, higher by a share of the scatter.
   const scatter = Math.sqrt(mean(rises.map((rise) => (rise - mean(rises)) ** 2)));
@@ -221,7 +215,7 @@ export async function reviseNetwork(
     defects: [...spread(memory.defects, KEPT.defects - keptNew.length), ...keptNew],
   };
   return {
-    operator: { ...operator, weights: encode(after, -mean(rises) - SCATTER_SHARE * scatter) },
+    operator: encode(after, grain, -mean(rises) - SCATTER_SHARE * scatter),
     memory: revised,
   };
 }

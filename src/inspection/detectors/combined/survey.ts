@@ -3,8 +3,10 @@ import { valueAt } from '../../../imaging/grid.js';
 import { meanRoughness } from '../../frame-checks/statistics.js';
 import type { Measurement } from '../../model.js';
 import type { Channel } from '../../plan.js';
+import { ROUGHNESS } from '../../scanner.js';
 import { median, spread } from '../../statistics/summary.js';
 import type { TrainingSet } from '../../training/training-set.js';
+import { CELL_PX } from './channels.js';
 
 const SURVEYED_FRAMES = 12;
 const MAX_LEVEL = 3;
@@ -44,14 +46,9 @@ export async function surveyMaterial(set: TrainingSet, base: Measurement): Promi
     operator: { kind: 'repeats', radiusPx: 40 },
     level: Math.max(level, MIN_REPEAT_LEVEL),
     windowPx: 5,
-    stepPx: 8 >> Math.max(level, MIN_REPEAT_LEVEL),
+    stepPx: CELL_PX >> Math.max(level, MIN_REPEAT_LEVEL),
   });
-  const channels = levels.map((level): Channel => ({
-    operator: { kind: 'roughness' },
-    level,
-    windowPx: 1,
-    stepPx: 1,
-  }));
+  const channels = levels.map((level) => ({ ...ROUGHNESS, level }));
   const repeated = levels.slice(MIN_REPEAT_LEVEL);
   const seen: { sidePx: number; roughnesses: number[]; correlations: number[] }[] = [];
   await set.scan(

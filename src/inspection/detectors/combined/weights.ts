@@ -17,7 +17,7 @@ export const FUSION = {
   /** A spread is widened by this fraction of the median, since the light and the focus drift. */
   driftFraction: 0.055,
   /** A source whose highest good peaks, this fraction of them, lie further out than its spread explains gets a wider one. */
-  tailFraction: 0.06,
+  tailFraction: 0.12,
   /** A source finds a defect at this many spreads. */
   foundSpreads: 4,
   /** How much a gross painted defect counts, beside a faint one. */
@@ -156,7 +156,8 @@ function guard(
   const { source, spared, ratio } = candidates.reduce((best, other) =>
     other.ratio > best.ratio ? other : best,
   );
-  const failing = spared * Math.max(ratio / grossMargin, 1);
+  // Where there is no room for the whole margin, good frames and gross defects share what there is.
+  const failing = spared * Math.max(ratio / grossMargin, Math.sqrt(ratio));
   const failingScore = threshold + SOFT_MAX_OFFSET;
   if (ratio > 1 && toScore(tails[source].centre + failing, scales[source]) < failingScore)
     weights[source] = { offset: GUARD_OFFSET, spread: failing / (failingScore - USUAL_SCORE + GUARD_OFFSET) };
