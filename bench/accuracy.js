@@ -5,6 +5,7 @@ import { constants } from './accuracy/constants.js';
 import { calibration, defects, measures } from './accuracy/generated.js';
 import { gross } from './accuracy/gross.js';
 import { known, label, unshown } from './accuracy/known.js';
+import { beside, parts } from './accuracy/parts.js';
 import { anisotropy, combined, eigenfilter, rates } from './accuracy/real.js';
 import { enlarged, exposure, seeds, shift } from './accuracy/steadiness.js';
 import { ALL_SETS, openSurfaces } from './accuracy/surfaces.js';
@@ -22,6 +23,8 @@ const SECTIONS = {
   known,
   unshown,
   label,
+  parts,
+  beside,
   exposure,
   shift,
   enlarged,

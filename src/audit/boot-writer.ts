@@ -97,7 +97,11 @@ export class BootWriter {
         }
       }
       this.recordGap(seq + 1, entry.seq - 1, 'not_written');
-      statements.entry.run({ ...entry, defects: JSON.stringify(entry.defects) });
+      statements.entry.run({
+        ...entry,
+        defects: JSON.stringify(entry.defects),
+        hidden: entry.hidden && JSON.stringify(entry.hidden),
+      });
       seq = entry.seq;
     }
     this.recordGap(seq + 1, lastSeq, 'not_written');

@@ -3,7 +3,7 @@ import { VERDICT_FIELDS } from '../contract/verdict-fields.js';
 import type { Incident } from './timeline.js';
 
 export const VERDICT_CSV_COLUMNS = VERDICT_FIELDS.map(({ name }) => name).filter(
-  (name) => !['ok', 'defects'].includes(name),
+  (name) => !['ok', 'defects', 'hidden'].includes(name),
 );
 export const INCIDENT_CSV_COLUMNS = [
   'boot_id',

@@ -44,7 +44,7 @@ export interface AuditPage {
   next: Position | null;
 }
 
-type Row = Omit<AuditRecord, 'ok' | 'defects'> & { defects: string };
+type Row = Omit<AuditRecord, 'ok' | 'defects' | 'hidden'> & { defects: string; hidden: string | null };
 
 /** Reads a log, also while a station writes to it. It stays on the file that it opened: keep it for one job. */
 export class AuditReader {
@@ -251,6 +251,7 @@ export class AuditReader {
       ...millimetreFields(defects.at(0)),
       ok: row.verdict === 'pass',
       defects,
+      hidden: JSON.parse(row.hidden ?? 'null') as AuditRecord['hidden'],
       // Deleting a picture does not rewrite its verdict.
       evidence: row.evidence !== null && this.exists(row.evidence) ? row.evidence : null,
     };

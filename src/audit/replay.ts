@@ -43,7 +43,7 @@ export async function* replay(
       try {
         const frame = await reader.frame(record);
         if (!frame) continue;
-        const inspection = inspectorFor(record).inspect(frame);
+        const inspection = inspectorFor(record).inspect(frame, record.hidden);
         yield { record, inspection, changed: inspection.verdict !== record.verdict };
       } catch (error) {
         yield { record, problem: (error as Error).message };

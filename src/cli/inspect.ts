@@ -2,7 +2,7 @@ import { mkdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Command } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
-import type { Defect, Verdict } from '../contract/verdict.js';
+import type { Defect, PartMeasures, Verdict } from '../contract/verdict.js';
 import { atDepth, likelyBits, type Decoded } from '../imaging/depth.js';
 import { isClutter, listImages } from '../imaging/files/folder.js';
 import { encodePng } from '../imaging/files/png.js';
@@ -35,6 +35,8 @@ interface Line {
   score: number | null;
   threshold: number;
   defects: Defect[];
+  delta_e: number | null;
+  part: PartMeasures | null;
 }
 
 /** `outputs` are the folders that this command writes pictures to. */
@@ -129,20 +131,38 @@ export const inspectCommand = new Command('inspect')
 
     async function judge(file: string, decoded: Decoded | Error): Promise<Line> {
       const { threshold, fileBits } = model;
+      const unjudged = (reason: string): Line => ({
+        file,
+        verdict: 'error',
+        reason,
+        score: null,
+        threshold,
+        defects: [],
+        delta_e: null,
+        part: null,
+      });
       if (decoded instanceof Error) {
         progress.warn(decoded.message);
-        return { file, verdict: 'error', reason: 'unreadable', score: null, threshold, defects: [] };
+        return unjudged('unreadable');
       }
       const inspection = inspect(decoded.frame, file);
-      if (!inspection)
-        return { file, verdict: 'error', reason: 'inspection_failed', score: null, threshold, defects: [] };
-      const { verdict, reason, score, defects } = inspection;
+      if (!inspection) return unjudged('inspection_failed');
+      const { verdict, reason, score, defects, measures } = inspection;
       const hint = reason === 'dark' && (flags.bits ?? fileBits) === undefined && depthHint(file, decoded);
       if (hint) progress.warn(hint);
       if (reason === 'no_colour') progress.warn(`${file} is grey, and the recipe needs colour.`);
       await writeOverlay?.(file, drawOverlay(decoded.frame, inspection));
       await writeMask?.(file, inspector.mask(inspection, decoded.frame));
-      return { file, verdict, reason, score, threshold, defects };
+      return {
+        file,
+        verdict,
+        reason,
+        score,
+        threshold,
+        defects,
+        delta_e: measures?.deltaE ?? null,
+        part: measures?.part ?? null,
+      };
     }
 
     const forPeople = !flags.json && process.stdout.isTTY;

@@ -45,6 +45,7 @@ export async function learnFolders(folders: string[], flags: TrainingFlags, opti
   const references = {
     dark: await reference(flags.dark),
     flat: await reference(flags.flat),
+    empty: await reference(flags.empty),
     defects:
       flags.defects === undefined ? undefined : await openDefectFolder(flags.defects, reading(bits ?? 16)),
   };

@@ -4,8 +4,11 @@ import { Command } from 'commander';
 import { loadConfig } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { CameraSetup } from '../contract/camera.js';
+import { encodePng } from '../imaging/files/png.js';
 import { MIN_TRAINING_FRAMES } from '../inspection/training/fit.js';
 import { explainTraining, judgeTraining, type TrainingReport } from '../inspection/training/summary.js';
+import { writeDurably } from '../platform/durable-write.js';
+import { failAs } from '../platform/errors.js';
 import { writeRecipe } from '../recipes/recipe.js';
 import { recordFrames } from '../sources/record.js';
 import { examples } from './help.js';
@@ -52,7 +55,8 @@ async function checkWritable(output: string): Promise<void> {
 }
 
 function reportFields(report: TrainingReport) {
-  const known = report.knownDefects;
+  const { knownDefects: known, area } = report;
+  const { shape } = area;
   return {
     images: report.frames,
     suspects: report.suspects.map(({ name, reason }) => ({ file: name, reason })),
@@ -75,7 +79,17 @@ function reportFields(report: TrainingReport) {
     missed_glaring: report.missedGross,
     detection_limits: report.detectionLimits,
     dead_pixels: report.deadPixels,
-    found_edge: report.foundEdge,
+    found_edge: area.hasEdge || shape !== null,
+    left_out_share: Number(area.leftOut.toFixed(3)),
+    follows_light: area.followsLight,
+    shape: shape && {
+      width_px: shape.sizePx?.[0] ?? null,
+      height_px: shape.sizePx?.[1] ?? null,
+      holes: shape.holes,
+      edge_tolerance_px: shape.edgeTolerancePx,
+      size_tolerance_px: shape.sizeTolerancePx,
+      smallest_chip_px: shape.smallestChipPx,
+    },
     camera_faults: report.cameraFaults,
   };
 }
@@ -100,6 +114,8 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     examples({
       'From a folder of good images': 'train good/ -o oak.recipe',
       "From the station's camera": 'train --config station.yaml --frames 300 -o recipes/oak.recipe',
+      'Parts on a textured belt, with sizes in millimetres':
+        'train good/ --empty belt/ --mm-per-px 0.5 -o tile.recipe',
       'With a few defective images too': 'train good/ --defects bad/ -o oak.recipe',
       'For a web, with five false alarms in 1,000 m':
         'train good/ -o web.recipe --false-alarms-per-1000-m 5 --view-mm 120',
@@ -116,11 +132,16 @@ export const trainCommand = withTrainingOptions(new Command('train'))
     const options = { ...(await trainingOptions(flags)), findLimits: true };
     const { model, report, problems } = await learnFolders(folders, flags, options);
     const { hash } = await writeRecipe(flags.output, { ...model, camera });
+    const picture = `${flags.output}.png`;
+    await writeDurably(picture, await encodePng(report.area.picture)).catch(
+      failAs(`Cannot write ${picture}`),
+    );
     const { method, threshold, fileBits: bits = null } = model;
     const { isFit, answer, warnings } = judgeTraining(report, model);
     const json = {
       file: flags.output,
       hash,
+      picture,
       fit_to_use: isFit,
       answer: answer.join(' '),
       method,
@@ -130,6 +151,12 @@ export const trainCommand = withTrainingOptions(new Command('train'))
       problems,
     };
     const headline = `Wrote ${flags.output} (${hash}): ${method}, threshold ${threshold.toPrecision(4)}.`;
-    const lines = [...answer, ...warnings, headline, ...explainTraining(report, paceOf(flags))];
+    const lines = [
+      ...answer,
+      ...warnings,
+      headline,
+      `${picture} shows in blue what it does not inspect.`,
+      ...explainTraining(report, paceOf(flags)),
+    ];
     console.log(flags.json ? JSON.stringify(json) : lines.join('\n'));
   });

@@ -11,12 +11,13 @@ import type { TrainingOptions } from '../inspection/training/options.js';
 import type { Pace } from '../inspection/training/summary.js';
 import { DEFAULT_ALARMS_PER_1000_M, viewsPer1000M } from '../web/aim.js';
 import { integerBetween, numberBetween, rateOption } from './options.js';
+import { tolerancesOf, withToleranceOptions, type ToleranceFlags } from './tolerances.js';
 
 /** The detectors' own options come besides these. */
-export interface TrainingFlags extends Pick<
-  TrainingOptions,
-  'method' | 'falseRejectRate' | 'mmPerPx' | 'minDefectPx'
-> {
+export interface TrainingFlags
+  extends
+    Pick<TrainingOptions, 'method' | 'falseRejectRate' | 'mmPerPx' | 'minDefectPx' | 'reference'>,
+    ToleranceFlags {
   falseAlarmsPerHour?: number;
   falseAlarmsPer1000M?: number;
   fps?: number;
@@ -25,6 +26,7 @@ export interface TrainingFlags extends Pick<
   defects?: string;
   dark?: string;
   flat?: string;
+  empty?: string;
   area?: Box[];
   mask?: string;
   edge: boolean;
@@ -33,12 +35,14 @@ export interface TrainingFlags extends Pick<
 
 const attributeOf = (flag: string) => new Option(flag).attributeName();
 
-function parseArea(text: string, earlier: Box[] = []): Box[] {
+function parseBox(text: string): Box {
   const parts = text.split(',');
   if (parts.length !== 4) throw new InvalidArgumentError('Expected x,y,width,height in pixels.');
   const [x, y, width, height] = parts.map(integerBetween(0, 65535));
-  return [...earlier, { x, y, width, height }];
+  return { x, y, width, height };
 }
+
+const parseArea = (text: string, earlier: Box[] = []) => [...earlier, parseBox(text)];
 
 /** One option for each flag, which says what it means to each method that has it. */
 function optionsOfMethods(setThreshold: boolean): Option[] {
@@ -77,7 +81,9 @@ export function withTrainingOptions(command: Command): Command {
     .optionsGroup('Area and size:')
     .option('--area <x,y,width,height>', 'inspect only this rectangle; repeat for several', parseArea)
     .addOption(new Option('--mask <image>', 'inspect only where this image is white').conflicts('area'))
-    .option('--no-edge', "do not look for the material's edge")
+    .option('--empty <dir>', 'images of the belt with no material on it')
+    .addOption(new Option('--no-edge', "do not look for the material's edge or shape").conflicts('empty'))
+    .option('--reference <x,y,width,height>', 'a patch that is no material, and shows the light', parseBox)
     .option('--mm-per-px <mm>', 'report sizes in millimetres too', numberBetween(1e-6, 1e4))
     .option('--min-defect-px <px>', 'ignore defects whose box is smaller', numberBetween(0, 65535))
     .addOption(
@@ -85,6 +91,8 @@ export function withTrainingOptions(command: Command): Command {
         .argParser(numberBetween(0, 1e6))
         .conflicts('minDefectPx'),
     )
+    .optionsGroup('Tolerances:');
+  withToleranceOptions(command)
     .optionsGroup('Method:')
     .addOption(
       new Option('--method <name>', `how defects are found (default: ${DEFAULT_METHOD})`).choices(METHODS),
@@ -142,6 +150,8 @@ export async function trainingOptions(flags: TrainingFlags): Promise<TrainingOpt
     falseRejectRate: rateOf(flags),
     minDefectPx: minDefectPx(flags),
     findEdge: flags.edge,
+    reference: flags.reference,
+    tolerances: tolerancesOf(flags, mmPerPx),
     area: mask === undefined ? flags.area : await readImage(mask),
   };
 }

@@ -11,13 +11,19 @@ import { examples } from './help.js';
 import { placeFields, showStages } from './learn.js';
 import { bitsOption, numberBetween, rateOption } from './options.js';
 import { progress } from './progress.js';
+import { tolerancesOf, withToleranceOptions, type ToleranceFlags } from './tolerances.js';
 
 const RATES_PREDATE =
   'The scores from training predate these defects, so false rejects may differ from the expected ones. Training again with --defects measures them.';
 
+const RATES_IGNORE_TOLERANCE =
+  'The expected false rejects do not count those of the new tolerance. Give --good to see them.';
 const CAPPED = '* This target is out of reach, because a higher threshold might pass gross defects.';
 
-interface Flags {
+const WIDENED =
+  'Some good images were of another shade, colour or roughness. The recipe now accepts those too.';
+
+interface Flags extends ToleranceFlags {
   recipe: string;
   output: string;
   falseRejectRate?: number;
@@ -59,7 +65,7 @@ function choiceTable(choices: Choice[], goodImages: number, defectImages: number
   return choices.some(({ isCapped }) => isCapped) ? `${table}\n${CAPPED}` : table;
 }
 
-export const tuneCommand = new Command('tune')
+export const tuneCommand = withToleranceOptions(new Command('tune'))
   .description(
     'make a new version of a recipe with another threshold, or from known good and defective images',
   )
@@ -84,9 +90,13 @@ export const tuneCommand = new Command('tune')
   )
   .action(async (flags: Flags) => {
     const { falseRejectRate, threshold, output } = flags;
-    if ((falseRejectRate ?? threshold ?? flags.good ?? flags.defects) === undefined)
-      throw new Error('Give --false-reject-rate, --threshold, or images with --good and --defects.');
     const original = (await readRecipe(flags.recipe)).model;
+    const tolerances = tolerancesOf(flags, original.mmPerPx);
+    const setsTolerance = Object.values(tolerances).some((value) => value !== undefined);
+    if ((falseRejectRate ?? threshold ?? flags.good ?? flags.defects) === undefined && !setsTolerance)
+      throw new Error(
+        'Give --false-reject-rate, --threshold, a tolerance, or images with --good and --defects.',
+      );
     const problems: string[] = [];
     const onProblem = (message: string) => {
       problems.push(message);
@@ -101,8 +111,12 @@ export const tuneCommand = new Command('tune')
       progress.warn(
         'This recipe cannot learn from defects, so they only help to choose its threshold. One that is taught anew, by the default method, can.',
       );
-    const options = { falseRejectRate, threshold, good, defects };
-    const { model, chosen, others, proposed, uninspected } = await tune(original, options, showStages());
+    const options = { falseRejectRate, threshold, good, defects, tolerances };
+    const { model, chosen, others, proposed, uninspected, isWidened } = await tune(
+      original,
+      options,
+      showStages(),
+    );
     progress.end();
     const { hash } = await writeRecipe(output, model);
 
@@ -117,10 +131,15 @@ export const tuneCommand = new Command('tune')
       choices: others.map(choiceFields),
       proposed_places: placeFields(proposed),
       outside_area: uninspected,
+      widened_limits: isWidened,
       problems,
     };
     const table = choiceTable([chosen, ...others], images.good_images, images.defect_images);
-    const caution = defects && canLearnDefects(original) ? [RATES_PREDATE] : [];
+    const caution = [
+      ...(isWidened ? [WIDENED] : []),
+      ...(defects && canLearnDefects(original) ? [RATES_PREDATE] : []),
+      ...(setsTolerance && !good ? [RATES_IGNORE_TOLERANCE] : []),
+    ];
     const headline = `Wrote ${output} (${hash}): threshold ${chosen.threshold.toPrecision(4)}.`;
     console.log(
       flags.json

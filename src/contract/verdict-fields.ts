@@ -1,4 +1,5 @@
-import type { Defect, Delivery, Verdict } from './verdict.js';
+import type { Box } from '../imaging/frame.js';
+import type { Defect, Delivery, PartMeasures, Verdict } from './verdict.js';
 
 /** `sent` goes to the line and into the log, `logged` only into the log, and `amended` into the log afterwards. */
 type Stage = 'sent' | 'logged' | 'amended';
@@ -39,7 +40,10 @@ const FIELDS = {
   score: sent<number | null>('REAL', 'Higher is worse. Null when there is none.'),
   threshold: sent<number | null>('REAL', 'A higher score is a reject. Null if nothing was inspected.'),
   defect_count: sent<number>(COUNT, 'How many defects were found.'),
-  defect_kind: sent<Defect['kind'] | null>('TEXT', 'Of the worst one: `crack`, `spot` or `area`; or null.'),
+  defect_kind: sent<Defect['kind'] | null>(
+    'TEXT',
+    'Of the worst one: `crack`, `spot`, `area`, `chip`, `burr`, `missing_hole` or `size`; or null.',
+  ),
   defect_x: sent<number | null>('REAL', 'The left edge of its box in pixels, or null.'),
   defect_y: sent<number | null>('REAL', 'The top edge.'),
   defect_width: sent<number | null>('REAL', 'The width.'),
@@ -61,7 +65,27 @@ const FIELDS = {
   defect_y_mm: sent<number | null>(null, 'Its top edge.'),
   defect_width_mm: sent<number | null>(null, 'Its width.'),
   defect_height_mm: sent<number | null>(null, 'Its height.'),
-  defect_length_mm: sent<number | null>(null, "A crack's length."),
+  defect_length_mm: sent<number | null>(null, 'The length of a crack, a chip or a burr.'),
+  defect_depth_mm: sent<number | null>(null, 'The depth of a chip or a burr, or how far a size is off.'),
+  delta_e: sent<number | null>(
+    'REAL',
+    "The material's difference from the taught colour (CIEDE2000), or null.",
+  ),
+  part_x: sent<number | null>('REAL', "The part's middle in pixels, if the recipe knows its shape; or null."),
+  part_y: sent<number | null>('REAL', 'The same from the top.'),
+  part_angle_deg: sent<number | null>('REAL', 'Its angle, anticlockwise.'),
+  part_width: sent<number | null>('REAL', 'Its width in pixels, along its own side.'),
+  part_height: sent<number | null>('REAL', 'Its height.'),
+  part_width_mm: sent<number | null>('REAL', 'Its width in millimetres, if the recipe has a scale.'),
+  part_height_mm: sent<number | null>('REAL', 'Its height.'),
+  light: logged<number | null>(
+    'REAL',
+    'The strength of the light against that in training, if a reference shows it.',
+  ),
+  hidden: logged<Box[] | null>(
+    'TEXT',
+    'The boxes that were left out for dirt on the lens, or null. A replay leaves them out too.',
+  ),
 };
 
 type Fields = typeof FIELDS;
@@ -88,6 +112,23 @@ export function defectFields(worst: Defect | undefined) {
   };
 }
 
+/** The fields that describe the material as a whole. */
+export function materialFields(
+  measures: { deltaE: number | null; part: PartMeasures | null } | null | undefined,
+) {
+  const part = measures?.part;
+  return {
+    delta_e: measures?.deltaE ?? null,
+    part_x: part?.x ?? null,
+    part_y: part?.y ?? null,
+    part_angle_deg: part?.angle_deg ?? null,
+    part_width: part?.width_px ?? null,
+    part_height: part?.height_px ?? null,
+    part_width_mm: part?.width_mm ?? null,
+    part_height_mm: part?.height_mm ?? null,
+  };
+}
+
 export function millimetreFields(worst: Defect | undefined) {
   const mm = (px = 0) =>
     worst?.width_mm ? Number(((px * worst.width_mm) / worst.width).toPrecision(4)) : null;
@@ -97,5 +138,6 @@ export function millimetreFields(worst: Defect | undefined) {
     defect_width_mm: worst?.width_mm ?? null,
     defect_height_mm: worst?.height_mm ?? null,
     defect_length_mm: worst?.length_mm ?? null,
+    defect_depth_mm: worst?.depth_mm ?? null,
   };
 }

@@ -1,5 +1,5 @@
 /* What the line is told of a web. Positions count from the leading edge of the roll's first frame. */
-import type { Defect } from './verdict.js';
+import type { SurfaceKind } from './verdict.js';
 
 export type GapReason =
   'too_fast' | 'frames_lost' | 'fault' | 'paused' | 'teaching' | 'restart' | 'travel_unknown' | 'dirt';
@@ -14,7 +14,7 @@ export interface WebDefect {
   across_mm: number;
   length_mm: number;
   width_mm: number;
-  kind: Defect['kind'];
+  kind: SurfaceKind;
   score: number;
   ended: boolean;
 }

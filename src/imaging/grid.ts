@@ -54,3 +54,23 @@ export function peakOfFeature(grid: Grid, feature: number): number {
   }
   return highest;
 }
+
+/** For each cell of one feature, the best of those within `reach` by `pick`. Rows run on into each other. */
+export function spreadOver<Values extends Uint8Array | Float32Array>(
+  values: Values,
+  columns: number,
+  reach: number,
+  pick: (a: number, b: number) => number,
+): Values {
+  return [1, columns].reduce(
+    (from, step) =>
+      from.map((own, at) => {
+        let best = own;
+        const last = Math.min(at + reach * step, from.length - 1);
+        for (let other = at - Math.min(reach, Math.floor(at / step)) * step; other <= last; other += step)
+          best = pick(best, from[other]);
+        return best;
+      }) as Values,
+    values,
+  );
+}

@@ -8,6 +8,7 @@ export const COLOURS = {
   hot: [230, 0, 40],
   outline: [0, 229, 255],
   unseen: [20, 40, 110],
+  leftOut: [0, 70, 255],
 };
 const MAX_OPACITY = 140;
 

@@ -45,3 +45,20 @@ export function drawOverlay(frame: Frame, { map, threshold, defects }: Findings)
   }
   return { width, height, channels: 3, pixels };
 }
+
+/** Tints what is not inspected in an 8-bit RGB picture, and gives that fraction of it. */
+export function drawUninspected(
+  { width, height, pixels }: Frame,
+  isInspected: (x: number, y: number) => boolean,
+): number {
+  let count = 0;
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      if (isInspected(x, y)) continue;
+      count++;
+      for (let c = 0, at = 3 * (y * width + x); c < 3; c++)
+        pixels[at + c] = (pixels[at + c] + COLOURS.leftOut[c]) / 2;
+    }
+  }
+  return count / (width * height);
+}

@@ -1,13 +1,16 @@
-import type { Defect, FrameFault } from '../contract/verdict.js';
+import type { Defect, FrameFault, InspectionReason } from '../contract/verdict.js';
 import { grownBox, type Box, type Frame, type FrameSize } from '../imaging/frame.js';
+import type { ScoreMap } from '../imaging/grid.js';
 import { DETECTORS } from './detectors/table.js';
 import { BLOCK_PX, type ExtractorOptions } from './extractor.js';
+import { colourDifference } from './frame-checks/colour.js';
 import { checkColour, checkForm } from './frame-checks/form.js';
-import { checkFrame } from './frame-checks/limits.js';
+import { checkFrame, type FailedCheck } from './frame-checks/limits.js';
 import { measuresOf } from './frame-checks/statistics.js';
 import type { Fusion } from './layers/fusion.js';
 import type { Model } from './model.js';
-import { defectMask, findDefects } from './regions/defects.js';
+import { measurePart, shapeDefects } from './parts/faults.js';
+import { defectMask, findDefects, MAX_LISTED_DEFECTS, withMillimetres } from './regions/defects.js';
 import type { Extents, FrameMeasures, Inspection } from './result.js';
 import { inspectedMean, measureMask } from './roi/area.js';
 import { materialBox } from './roi/material.js';
@@ -15,16 +18,41 @@ import { findNarrowPart } from './roi/narrow-parts.js';
 import { Scanner, type Scan } from './scanner.js';
 import { peak } from './statistics/summary.js';
 
-const noDefects = () => ({ defects: [], defectCount: 0 });
+type Findings = Pick<Inspection, 'defects' | 'defectCount'>;
+type Judgement = Omit<Inspection, 'threshold' | 'measures' | 'map'>;
+
+const noDefects = (): Findings => ({ defects: [], defectCount: 0 });
 
 /** With no material found, the background tells an empty belt from a failed or blinding light. */
 function whyEmpty({ blocks }: Scan, { area, rules }: Model): FrameFault {
-  const usual = area.background?.level ?? 0;
+  const usual = area.background?.level ?? area.part?.belt.level ?? 0;
   const level = inspectedMean(blocks, 0, null);
   if (level < usual / rules.emptyDimDivisor) return 'dark';
   return level > Math.max(rules.brightRatio * usual, rules.emptyBrightLevel)
     ? 'blinded'
     : 'too_little_material';
+}
+
+function describeFrame(
+  { statistics, found }: Scan,
+  { frameLimits: { colours }, mmPerPx }: Model,
+): FrameMeasures {
+  const part = found?.parts.at(0);
+  const { light, colour, coverage } = statistics;
+  return {
+    ...measuresOf(statistics),
+    light: light && Number(light.toFixed(3)),
+    deltaE: colours && coverage > 0 ? Number(colourDifference(colour, colours).toFixed(2)) : null,
+    part: found && part ? measurePart(part, found.template, mmPerPx) : null,
+  };
+}
+
+/** Whether the map is hot only in a part of the material. Another material is so all over, or nowhere. */
+function isLocal({ values }: ScoreMap, highest: number, { threshold, rules }: Model): boolean {
+  const count = (floor: number) => values.reduce((sum, score) => sum + Number(score > floor), 0);
+  return (
+    highest > threshold && count(Math.max(threshold, highest / 2)) < rules.localFraction * count(-Infinity)
+  );
 }
 
 /** The one way from a frame to a verdict: for files, replay and the live station alike. */
@@ -34,6 +62,8 @@ export class Inspector {
   /** Training refuses such an area, but a stored recipe may have one. */
   readonly #hasNarrowArea: boolean;
   #scan: Scan | undefined;
+  /** False if the last frame failed a check that no threshold changes. */
+  #failsByScore = true;
 
   constructor(
     private readonly model: Model,
@@ -46,51 +76,38 @@ export class Inspector {
 
   /** The score of the last inspection for comparing with any threshold: infinite if it fails at all of them. */
   comparableScore({ reason }: Inspection): number {
-    return reason === 'ok' || reason === 'defect' ? this.#fusion.score : Infinity;
+    const isScored = reason === 'ok' || (reason === 'defect' && this.#failsByScore);
+    return isScored ? this.#fusion.score : Infinity;
   }
 
-  /**
-   * `light` is the strength of the light relative to that in training, for a caller that follows its drift.
-   * `hidden` is left out of the area.
-   */
-  inspect(frame: Frame, light = 1, hidden?: Box[]): Inspection {
+  /** `hidden` is left out of the area. */
+  inspect(frame: Frame, hidden?: Box[] | null): Inspection {
     const { model } = this;
     const { threshold, rules } = model;
     const misfit = checkForm(frame, model);
     if (misfit) return this.#unscored(misfit);
     if (this.#hasNarrowArea) return this.#unscored('too_little_material');
-    const scan = (this.#scan = this.#scanner.scan(frame, hidden));
-    const measures = measuresOf(scan.statistics);
+    const scan = (this.#scan = this.#scanner.scan(frame, hidden ?? []));
+    const measures = describeFrame(scan, model);
     if (scan.extent.blocks === 0) return this.#unscored(whyEmpty(scan, model), measures);
     const map = this.#fusion.fuse(scan, frame);
     const { peak: highest, sharpMap } = this.#fusion;
     const scored = { threshold, measures, map };
 
-    let failed = checkFrame(scan.statistics, model, light);
+    let failed = checkFrame(scan.statistics, model);
     const colour =
       failed?.reason === 'dark' || failed?.reason === 'blinded' ? null : checkColour(frame, model);
     if (colour === 'no_colour') return this.#unscored(colour, measures);
     if (colour) failed = { reason: colour, excess: rules.mildExcess };
-    if (failed) {
-      const { reason, excess } = failed;
-      const score = Math.max(highest, threshold * excess);
-      if (reason !== 'wrong_material') return { verdict: 'error', reason, score, ...scored, ...noDefects() };
-      // One glaring defect can shift the statistics of its whole frame a little.
-      if (excess < rules.mildExcess && highest > rules.glaringFactor * threshold) {
-        const found = findDefects(map, sharpMap, frame, model);
-        if (found.defectCount > 0)
-          return { verdict: 'reject', reason: 'defect', score: highest, ...scored, ...found };
-      }
-      const whole = { kind: 'area', x: 0, y: 0, width: frame.width, height: frame.height, score } as const;
-      return { verdict: 'reject', reason, score, ...scored, defects: [whole], defectCount: 1 };
-    }
+    this.#failsByScore = !failed;
+    if (failed) return { ...scored, ...this.#judgeFailed(failed, scan, map) };
     if (!Number.isFinite(highest)) return this.#unscored('score_not_finite', measures);
     // Even the best material scores above zero wherever a window fits inside it.
     if (highest === 0) return this.#unscored('too_little_material', measures);
     if (highest <= threshold)
       return { verdict: 'pass', reason: 'ok', score: highest, ...scored, ...noDefects() };
 
-    const found = findDefects(map, sharpMap, frame, model);
+    const found = findDefects(map, sharpMap, scan.frame, model);
     return found.defectCount > 0
       ? { verdict: 'reject', reason: 'defect', score: found.defects[0].score, ...scored, ...found }
       : { verdict: 'pass', reason: 'ok', score: peak(map.values), ...scored, ...found };
@@ -122,7 +139,7 @@ export class Inspector {
 
   /** A picture of the defects in the last inspection. */
   mask(inspection: Inspection, frame: Frame): Frame {
-    return defectMask(inspection, this.#fusion.sharpMap, frame, this.model);
+    return defectMask(inspection, this.#fusion.sharpMap, this.#scan?.frame ?? frame, this.model);
   }
 
   close(): void {
@@ -131,6 +148,40 @@ export class Inspector {
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  #judgeFailed({ reason, excess }: FailedCheck, { frame, found }: Scan, map: ScoreMap): Judgement {
+    const { model } = this;
+    const { threshold, rules, frameLimits, mmPerPx } = model;
+    const { peak: highest, sharpMap } = this.#fusion;
+    const score = Math.max(highest, threshold * excess);
+    const rejected = (
+      why: InspectionReason,
+      first: Defect[],
+      { defects, defectCount }: Findings = noDefects(),
+    ): Judgement => ({
+      ...{ verdict: 'reject', reason: why, score: [...first, ...defects][0].score },
+      defects: [...first, ...defects].slice(0, MAX_LISTED_DEFECTS),
+      defectCount: first.length + defectCount,
+    });
+    if (reason === 'defect' && found && frameLimits.shape) {
+      const faults = shapeDefects(found, frameLimits.shape, threshold, frame).map((fault) =>
+        withMillimetres(fault, mmPerPx),
+      );
+      return rejected(reason, faults, findDefects(map, sharpMap, frame, model));
+    }
+    if (reason !== 'wrong_material') return { verdict: 'error', reason, score, ...noDefects() };
+    // One defect can shift the statistics of its whole frame.
+    const isMild = excess < rules.mildExcess;
+    const hasPlace = (isMild && highest > rules.glaringFactor * threshold) || isLocal(map, highest, model);
+    const placed = hasPlace ? findDefects(map, sharpMap, frame, model) : noDefects();
+    if (placed.defectCount > 0 && (isMild || placed.defects[0].kind === 'crack'))
+      return { ...rejected('defect', [], placed), score: highest };
+    return rejected(
+      reason,
+      [{ kind: 'area', x: 0, y: 0, width: frame.width, height: frame.height, score }],
+      placed,
+    );
   }
 
   #unscored(reason: FrameFault, measures: FrameMeasures | null = null): Inspection {

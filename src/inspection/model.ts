@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { partSchema } from './parts/model.js';
 import { densitySchema, numbers, planSchema } from './plan.js';
 import { RULES, type Rules } from './rules.js';
 
@@ -19,6 +20,20 @@ const backgroundSchema = z.strictObject({
   spansPx: numbers,
 });
 
+const sizeSchema = z.strictObject({ width: z.int(), height: z.int() });
+
+const areaSchema = z.strictObject({
+  /** The user's choice: base64 of one byte for each block, 1 to inspect it. */
+  drawn: z.string().optional(),
+  /** Parts that are alike have a shape. Other material may have an edge, which is followed. */
+  part: partSchema.optional(),
+  background: backgroundSchema.optional(),
+  /** A patch that is no material, and shows the light. Without one, the belt or the background does. */
+  patch: sizeSchema.extend({ x: z.int(), y: z.int() }).optional(),
+  /** The grey level that this had in training. Without it, the light is not followed. */
+  referenceLevel: z.number().optional(),
+});
+
 /** How the wide, soft changes are measured that normalising the light hides. Sizes are in cells of 16 pixels. */
 const broadSchema = z.strictObject({
   /** The channel of co-occurrence measures, and the channel whose values add up to the density of specks. */
@@ -36,8 +51,7 @@ const broadSchema = z.strictObject({
 /** What to measure in a frame. */
 const measurementSchema = planSchema.extend({
   rules: rulesSchema,
-  /** `drawn` is the user's choice: base64 of one byte for each block, 1 to inspect it. */
-  area: z.strictObject({ drawn: z.string().optional(), background: backgroundSchema.optional() }),
+  area: areaSchema,
   /** How the hue of good material strays from its frame's mean. */
   hues: densitySchema.optional(),
   broad: broadSchema.optional(),
@@ -69,15 +83,18 @@ const layerSchema = z.strictObject({
   limit: z.number().optional(),
 });
 
-const sizeSchema = z.strictObject({ width: z.int(), height: z.int() });
-
 /** The limits on a frame's statistics. */
 const frameLimitsSchema = z.strictObject({
   medianLevel: z.number(),
   minLevel: z.number(),
   maxLevel: z.number(),
-  /** The grey levels between which a part has the right shade. A station moves them with a drifting light. */
+  /** The grey levels between which a part has the right shade, under the light of training. */
   shade: z.strictObject({ min: z.number(), max: z.number() }).optional(),
+  /** The taught colours in CIELAB, and how far a frame's may lie from the nearest. */
+  colours: z.tuple([z.number(), z.number(), z.number()]).array().min(1).optional(),
+  maxDeltaE: z.number().optional(),
+  /** parts/faults.ts describes these. */
+  shape: z.strictObject({ edgePx: z.number(), sizePx: z.number(), unseen: z.number() }).optional(),
   maxClipped: z.number(),
   minCoverage: z.number(),
   signatures: numbers.array(),

@@ -1,4 +1,4 @@
-import type { Defect, InspectionReason, Verdict } from '../contract/verdict.js';
+import type { Defect, InspectionReason, PartMeasures, Verdict } from '../contract/verdict.js';
 import type { Box } from '../imaging/frame.js';
 import type { ScoreMap } from '../imaging/grid.js';
 
@@ -8,6 +8,12 @@ export interface FrameMeasures {
   brightness: number;
   /** Fine detail relative to coarse detail. It falls with defocus; only its changes mean anything. */
   sharpness: number;
+  /** The light's strength against that in training, if something that is not material shows it. */
+  light: number | null;
+  /** CIEDE2000 from the taught colour, under the light of training. Null if the recipe has no colour. */
+  deltaE: number | null;
+  /** The largest, if the recipe knows their shape. */
+  part: PartMeasures | null;
 }
 
 /** The bounds of the area that a recipe inspects, and of the material that a frame showed in it. */

@@ -20,6 +20,8 @@ export const RULES = {
   /** With a lower excess, and a defect at this factor over the threshold, the reason is `defect`. */
   mildExcess: 2,
   glaringFactor: 10,
+  /** A wrong material's defects get their places if under this fraction of it scores over half the peak. */
+  localFraction: 0.5,
   /** Of the way from the background's level to the material's. Below a half, since material often fades at its edge. */
   materialFraction: 0.35,
   /** The side of the square with which the material's edge is traced. */

@@ -1,7 +1,6 @@
 import type { Box, Frame } from '../imaging/frame.js';
 import {
   createGrid,
-  createMask,
   indexAt,
   isInspected,
   shapeOver,
@@ -11,22 +10,30 @@ import {
 } from '../imaging/grid.js';
 import { BROAD, BROAD_CELL_PX, measureBroad } from './broad.js';
 import { Extractor, type ExtractorOptions } from './extractor.js';
+import { backgroundLevel, patchLevel } from './frame-checks/light.js';
 import { meanHues, meanRoughness, measureFrame, type FrameStatistics } from './frame-checks/statistics.js';
 import type { Layer, Measurement } from './model.js';
+import { shapeErrors } from './parts/faults.js';
+import { PartFinder, type PartsInView } from './parts/finder.js';
+import { Retoucher } from './parts/retouch.js';
 import type { Channel, Density } from './plan.js';
-import { hideBoxes, inspectedMean, measureMask } from './roi/area.js';
+import { drawnMask, hideBoxes, inspectedMean, measureMask } from './roi/area.js';
 import { findMaterial, type Material } from './roi/material.js';
 import { measureOutline, OUTLINE_FAULTS } from './roi/outline.js';
 import { whiten } from './statistics/gaussian.js';
 
 /** Everything measured in one frame. The next scan writes over it. */
 export interface Scan {
+  /** As it was searched: a part's edge and fixed features are retouched. */
+  frame: Frame;
   blocks: Grid;
   /** For each block, whether it is inspected; null if all are. */
   mask: Mask | null;
   /** The same, by the user's choice alone. */
   drawn: Mask | null;
   material: Material | null;
+  /** The parts, if the recipe knows their shape. */
+  found: PartsInView | null;
   extent: ReturnType<typeof measureMask>;
   statistics: FrameStatistics;
   /** Of the texture; at half size, where sensor noise counts for less, if the plan halves the frame. */
@@ -54,7 +61,7 @@ function measureHues(blocks: Grid, mask: Mask | null, { whitening: [a, b, c] }: 
 
 /** Measures frames, the same way for training and for inspection. */
 export class Scanner {
-  readonly #drawn: Uint8Array | null;
+  readonly #parts: { finder: PartFinder; retoucher: Retoucher } | undefined;
   readonly #extractor: Extractor;
   readonly #derived = new Map<Layer['grid'], Grid>();
 
@@ -66,15 +73,18 @@ export class Scanner {
     const channels = [...measurement.channels, ROUGHNESS];
     if (channels.some((channel) => channel.level > 0)) channels.push({ ...ROUGHNESS, level: 1 });
     this.#extractor = new Extractor({ correction, channels }, options);
-    this.#drawn = area.drawn === undefined ? null : new Uint8Array(Buffer.from(area.drawn, 'base64'));
+    this.#parts = area.part && { finder: new PartFinder(area.part), retoucher: new Retoucher(area.part) };
   }
 
-  scan(frame: Frame, hidden: Box[] = []): Scan {
+  scan(original: Frame, hidden: Box[] = []): Scan {
     const { channels, area, hues, broad, casts, rules } = this.measurement;
+    const drawn = drawnMask(area, original);
+    const found = this.#parts?.finder.find(original, drawn) ?? null;
+    const retouched = found && this.#parts?.retoucher.retouch(original, found, drawn);
+    const frame = retouched?.frame ?? original;
     const blocks = this.#extractor.measureBlocks(frame);
-    const drawn = this.#drawn && createMask(blocks, this.#drawn);
     const material = area.background ? findMaterial(blocks, area.background, drawn, rules) : null;
-    const unhidden = material?.mask ?? drawn;
+    const unhidden = retouched?.mask ?? material?.mask ?? drawn;
     const mask = hidden.length > 0 ? hideBoxes(blocks, unhidden, hidden) : unhidden;
     const grids = this.#extractor.extract(frame, mask);
     if (hues) measureHues(blocks, mask, hues, this.#gridLike(blocks, 'hue', 1));
@@ -86,17 +96,26 @@ export class Scanner {
     const coverage = extent.blocks / (blocks.columns * blocks.rows);
     const roughnesses = grids.slice(channels.length).map(meanRoughness);
     const [across, down] = roughnesses[roughnesses.length - 1];
-    const statistics = { ...measureFrame(blocks, mask, roughnesses[0], rules), coverage };
+    const referenceLevel = area.patch
+      ? patchLevel(blocks, area.patch)
+      : (found?.beltLevel ?? (material ? backgroundLevel(material) : NaN));
+    const light = referenceLevel / (area.referenceLevel ?? NaN) || null;
+    const statistics = {
+      ...measureFrame(blocks, mask, roughnesses[0], rules, light),
+      ...{ coverage, referenceLevel, shape: found ? shapeErrors(found) : undefined },
+    };
     if (broad) {
       const cast = casts ? Math.hypot(...whiten(Float32Array.from(meanHues(statistics)), casts)) : 0;
       const out = this.#gridLike(shapeOver(frame, BROAD_CELL_PX), 'broad', Object.keys(BROAD).length);
       measureBroad(broad, blocks, mask, grids, cast, out);
     }
     return {
+      frame,
       blocks,
       mask,
       drawn,
       material,
+      found,
       extent,
       statistics,
       roughness: Math.sqrt(across * down) + rules.roughnessFloor / 4,

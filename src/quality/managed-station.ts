@@ -6,6 +6,8 @@ import type { Recipe } from '../recipes/recipe.js';
 /** What teaching, qualification and changes of recipe need of a station. */
 export interface ManagedStation {
   recipe(): Recipe | undefined;
+  /** Why a recipe cannot judge the camera's frames, if it cannot. */
+  misfit(recipe: Recipe): string | undefined;
   cameraSetup(): CameraSetup | undefined;
   /** While the line last ran. */
   partsPerHour(): number;

@@ -132,6 +132,8 @@ export class RecipeChanges {
       lostSensitivity = 0,
       isUnfit = false,
     } = await this.candidate(change, active);
+    const misfit = this.station.misfit(recipe);
+    if (misfit) throw new Refusal(misfit);
     await this.station.keepRecent();
     const trial = await this.jobs.run('tryRecipe', recipe, active);
     const lost_sensitivity = lostSensitivity > MAX_LOST_SENSITIVITY ? lostSensitivity : null;

@@ -10,6 +10,7 @@ import { measureExposure, type Exposure } from '../imaging/exposure.js';
 import type { Box, Frame, FrameSize } from '../imaging/frame.js';
 import { DEFAULT_RATE, MAX_RECORDED_FRAMES } from '../inspection/calibration/threshold.js';
 import { DEFAULT_METHOD, DETECTORS, parseMethodOptions } from '../inspection/detectors/table.js';
+import { MIN_PATCH_PX } from '../inspection/frame-checks/light.js';
 import type { Model } from '../inspection/model.js';
 import { monotonicMs } from '../platform/clock.js';
 import { Recording } from '../sources/recording.js';
@@ -27,7 +28,7 @@ const STALLED_MS = 3000;
 
 interface Session extends Pick<
   Teaching,
-  'by' | 'started_at' | 'area' | 'frames' | 'training' | 'taught' | 'problem'
+  'by' | 'started_at' | 'area' | 'reference' | 'frames' | 'training' | 'taught' | 'problem'
 > {
   recording?: { kind: FrameKind; writer: Recording; fedMs: number };
   /** Dropped frames leave holes, so the count of frames cannot number the next one. */
@@ -100,11 +101,10 @@ export class TeachingSession {
 
   describe(frame: Frame | undefined): Teaching | null {
     if (!this.session) return null;
-    const { by, started_at, area, frames, recording, training, taught, problem } = this.session;
+    const { by, started_at, area, reference, frames, recording, training, taught, problem } = this.session;
     return {
-      ...{ by, started_at, area, frames, training, taught, problem },
+      ...{ by, started_at, area, reference, frames, training, taught, problem },
       version: this.version,
-      min_area_px: MIN_AREA_PX,
       default_rate: this.defaultRate,
       parts_per_hour: this.station.partsPerHour(),
       views_per_1000_m: this.web ? viewsPer1000M(this.viewMm) : null,
@@ -126,12 +126,13 @@ export class TeachingSession {
 
   async start(actor: Actor): Promise<void> {
     if (this.station.isBusy()) throw new Refusal('Somebody is teaching or checking samples already.');
-    const frames = { good: 0, dark: 0, flat: 0 };
+    const frames = { good: 0, dark: 0, flat: 0, empty: 0 };
     this.ending = null;
     this.session = {
       by: actor.by,
       started_at: Date.now(),
       area: [],
+      reference: null,
       frames,
       training: null,
       taught: null,
@@ -171,15 +172,24 @@ export class TeachingSession {
   }
 
   setArea(area: Box[]): void {
-    const small = area.find(({ width, height }) => Math.min(width, height) < MIN_AREA_PX);
+    this.checkBoxes(area, MIN_AREA_PX);
+    this.amend().area = area;
+  }
+
+  setReference(patch: Box | null): void {
+    this.checkBoxes(patch ? [patch] : [], MIN_PATCH_PX);
+    this.amend().reference = patch;
+  }
+
+  private checkBoxes(area: Box[], minPx: number): void {
+    const small = area.find(({ width, height }) => Math.min(width, height) < minPx);
     if (small)
       throw new Refusal(
-        `A rectangle needs at least ${MIN_AREA_PX} pixels each way, and this one has ${small.width}x${small.height}.`,
+        `A rectangle needs at least ${minPx} pixels each way, and this one has ${small.width}x${small.height}.`,
       );
     const { width = Infinity, height = Infinity } = this.frameSize ?? {};
     if (area.some((box) => box.x + box.width > width || box.y + box.height > height))
       throw new Refusal(`A rectangle must lie inside the picture of ${width}x${height}.`);
-    this.amend().area = area;
   }
 
   record(kind: FrameKind, count: number): void {
@@ -190,7 +200,9 @@ export class TeachingSession {
     session.recording = { kind, writer, fedMs: monotonicMs() };
     void writer.ended
       .then(() =>
-        kind === 'good' || writer.done === 0 ? undefined : this.checkReferences(session, kind, writer),
+        kind === 'good' || kind === 'empty' || writer.done === 0
+          ? undefined
+          : this.checkReferences(session, kind, writer),
       )
       .catch((error: unknown) => (session.problem = (error as Error).message))
       .then(() => {
@@ -243,6 +255,7 @@ export class TeachingSession {
   train(
     aim: { per_hour: number } | { per_1000_m: number } | { rate: number },
     detector: TeachingOptions['detector'],
+    tolerances: TeachingOptions['tolerances'],
   ): void {
     const partsPerHour = this.station.partsPerHour();
     const rate =
@@ -259,7 +272,7 @@ export class TeachingSession {
     } catch (error) {
       throw new Refusal((error as Error).message);
     }
-    this.startTraining({ rate, partsPerHour, detector, mmPerPx: this.web?.mm_per_px });
+    this.startTraining({ rate, partsPerHour, detector, tolerances, mmPerPx: this.web?.mm_per_px });
   }
 
   private announceEnd(actor: Required<Actor>): void {
@@ -287,7 +300,11 @@ export class TeachingSession {
       if (version === this.version) Object.assign(session, result, { training: null });
     };
     void this.jobs
-      .run('learnMaterial', { folder: this.folder, frames: session.frames, area: session.area }, options)
+      .run(
+        'learnMaterial',
+        { folder: this.folder, frames: session.frames, area: session.area, reference: session.reference },
+        options,
+      )
       .then(end, (error: unknown) => end({ problem: (error as Error).message }));
   }
 

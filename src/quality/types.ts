@@ -11,7 +11,7 @@ import type { GradedDefect, RollReport, RollSummary } from './rolls/report.js';
 
 export type { GradedDefect, RollSummary };
 
-export type FrameKind = 'good' | 'dark' | 'flat';
+export type FrameKind = 'good' | 'dark' | 'flat' | 'empty';
 
 export interface Teaching {
   /** Who began it, and when. */
@@ -19,7 +19,6 @@ export interface Teaching {
   started_at: number;
   /** Rises with each training. */
   version: number;
-  min_area_px: number;
   exposure: Exposure | null;
   /** The false-reject rate to offer, and the parts, or frames, that the station judges in an hour. */
   default_rate: number;
@@ -27,6 +26,8 @@ export interface Teaching {
   /** Only in web mode. */
   views_per_1000_m: number | null;
   area: Box[];
+  /** The patch that shows the light. */
+  reference: Box | null;
   frames: Record<FrameKind, number>;
   recording: { kind: FrameKind; done: number; total: number; is_stalled: boolean } | null;
   training: { stage: string; done: number; total: number } | null;
@@ -48,6 +49,9 @@ export interface Taught {
   answer: string;
   /** Sentences, if the camera is set wrongly. */
   warnings: string[];
+  /** What is inspected: in sentences, and as a data URL of a frame that is blue elsewhere. */
+  area: string[];
+  area_picture: string;
   /** First those that training left out, then those that score highest, as a ratio to the threshold. */
   unusual: { name: string; suspicion: string | null; ratio: number | null }[];
   /** For each scale, the nine taps of each filter. */

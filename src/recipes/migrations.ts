@@ -60,10 +60,12 @@ function fromV1({ plan, appearance, usual, ...rest }: ModelV1) {
 
 /** The parts of format 2 that format 3 changes. */
 interface ModelV2 extends Pooling {
+  rules: object;
   calibration?: { scores: number[]; layerScores: number[][]; ceiling: number };
 }
 
-function fromV2({ calibration, ...rest }: ModelV2) {
+function fromV2({ calibration, ...older }: ModelV2) {
+  const rest = { ...older, rules: { ...older.rules, localFraction: 0 } };
   if (!calibration) return rest;
   const scores = rest.knownDefects
     ? calibration.layerScores.map((own) => pool(own, rest))

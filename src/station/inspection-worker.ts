@@ -1,7 +1,6 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import type { Config } from '../config/schema.js';
 import type { Frame } from '../imaging/frame.js';
-import { LightDrift } from '../inspection/frame-checks/light-drift.js';
 import { Inspector } from '../inspection/inspector.js';
 import type { Model } from '../inspection/model.js';
 import { connectRpc } from '../platform/rpc.js';
@@ -14,14 +13,12 @@ const port = parentPort as MessagePort;
 const { threads, mode, web } = workerData as WorkerSetup;
 const viewer = web && new Viewer(web);
 let inspector: Inspector | undefined;
-let drift: LightDrift;
 let overlap: OverlapWatch | undefined;
 
 function load(model: Model): void {
   // If the new model fails, nothing may be judged by the old one.
   inspector?.close();
   inspector = undefined;
-  drift = new LightDrift(model);
   overlap = mode === 'continuous' ? new OverlapWatch() : undefined;
   inspector = new Inspector(model, { threads });
 }
@@ -32,9 +29,8 @@ function inspect(frame: Frame, model?: Model, dirt?: DirtOrder) {
   if (!inspector) throw new Error('The recipe could not be loaded.');
   const { inspection, sight } =
     viewer && dirt
-      ? viewer.inspect(frame, inspector, drift.light, dirt)
-      : { inspection: inspector.inspect(frame, drift.light), sight: undefined };
-  drift.observe(inspection);
+      ? viewer.inspect(frame, inspector, dirt)
+      : { inspection: inspector.inspect(frame), sight: undefined };
   return { inspection, sight, followsGap: inspection.score !== null && overlap?.hasGap(frame) };
 }
 

@@ -65,7 +65,9 @@ export class Recorder {
     const { seq } = record;
     const detail = 'fault' in outcome ? outcome.detail : null;
     const defects = 'fault' in outcome ? [] : toBeLogged(outcome.defects);
-    this.audit.append({ ...record, detail, defects }, part.recipe);
+    const light = 'fault' in outcome ? null : (outcome.measures?.light ?? null);
+    const hidden = part.sight?.hidden.length ? part.sight.hidden : null;
+    this.audit.append({ ...record, detail, defects, light, hidden }, part.recipe);
 
     // The disk may use half of the time that is left; the rest is the network's.
     const leftMs = part.expiresMs - monotonicMs();

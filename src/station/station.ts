@@ -18,6 +18,7 @@ import { RecipeChanges } from '../quality/recipe-changes.js';
 import { TeachingSession } from '../quality/teaching.js';
 import type { Recipe } from '../recipes/recipe.js';
 import type { AnySource, PlaybackListener } from '../sources/playback.js';
+import { CameraFit } from './camera-fit.js';
 import { ContinuousMode } from './continuous.js';
 import { Controls } from './controls.js';
 import { Inspecting } from './inspecting.js';
@@ -87,6 +88,7 @@ export class Station {
   private readonly status: Status;
   private readonly parts: PartQueue;
   private readonly mode: ContinuousMode | TriggeredMode;
+  private readonly cameraFit: CameraFit;
   private readonly watchdog: Watchdog;
   private readonly checkFiles: () => Promise<void>;
   // These five exist from `start` on.
@@ -103,12 +105,17 @@ export class Station {
   constructor(readonly setup: StationSetup) {
     const { config, recipe, log } = setup;
     const status = (this.status = new Status(log));
+    this.cameraFit = new CameraFit('width' in config.source ? config.source : undefined);
     this.watchdog = new Watchdog(log);
     this.controls = new Controls({
       config,
       configured: recipe,
       status,
-      prepare: (next) => this.inspection.load(next),
+      prepare: async (next) => {
+        const misfit = this.cameraFit.misfit(next);
+        if (misfit) throw new Error(misfit);
+        await this.inspection.load(next);
+      },
       changed: (...event) => {
         log.info(event[1], `Changed by request: ${event[0]}`);
         this.inspecting.setUpCamera();
@@ -265,6 +272,7 @@ export class Station {
     const { controls, monitor } = this;
     return {
       recipe: () => ('model' in controls.recipe ? controls.recipe : undefined),
+      misfit: (recipe) => this.cameraFit.misfit(recipe),
       cameraSetup: () => this.setup.source.setup,
       partsPerHour: () => 3600 * (this.isTriggered ? monitor.parts : monitor.frames).lastPerSecond,
       activateVersion: (name, store) => controls.activateVersion(name, store),
@@ -283,13 +291,15 @@ export class Station {
     const { mode, monitor } = this;
     return {
       capture: (capture) => {
+        if ('frame' in capture) this.checkFit(capture.frame);
         mode.capture(capture);
         monitor.captured(capture);
         // The other modes choose the frames of good material: one for each part, or for each view's length.
         const good = this.setup.config.mode === 'continuous';
         if ('frame' in capture) this.teaching.offer(capture.frame, { good, references: true });
       },
-      outage(fault, detail) {
+      outage: (fault, detail) => {
+        this.cameraFit.forget();
         mode.outage(fault, detail);
         monitor.cameraChanged(fault);
       },
@@ -303,6 +313,14 @@ export class Station {
       },
       skipping: (detail) => this.status.warn('images_skipped', detail),
     };
+  }
+
+  /** Between parts too, so that the state is not `ready` until the first one fails. */
+  private checkFit(frame: Frame): void {
+    const { recipe } = this.controls;
+    this.cameraFit.saw(frame);
+    const misfit = 'model' in recipe && this.cameraFit.misfit(recipe);
+    if (misfit) this.status.fault('wrong_size', misfit);
   }
 
   private readonly settled = (part: SettledPart): void => {

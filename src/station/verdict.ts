@@ -1,4 +1,4 @@
-import { defectFields, type VerdictRecord } from '../contract/verdict-fields.js';
+import { defectFields, materialFields, type VerdictRecord } from '../contract/verdict-fields.js';
 import { monotonicMs } from '../platform/clock.js';
 import type { Outcome, Part } from './part.js';
 
@@ -20,6 +20,7 @@ export function toVerdictRecord(key: VerdictKey, part: Part, outcome: Outcome): 
     threshold: inspection?.threshold ?? null,
     defect_count: inspection?.defectCount ?? 0,
     ...defectFields(inspection?.defects.at(0)),
+    ...materialFields(inspection?.measures),
     recipe: part.recipe.name,
     recipe_hash: part.recipe.hash,
     captured_at: startedAt + Math.round(part.capturedMs - part.startMs),

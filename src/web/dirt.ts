@@ -43,12 +43,14 @@ const overlaps = (one: Box, other: Box) =>
 
 /** Finds what stays in the picture while the web moves. */
 export class DirtWatch {
-  /** To be left out of the inspection. */
-  specks: Box[] = [];
   #suspects: Suspect[] = [];
   #lastBlots: Blot[] = [];
   #lastPx = 0;
-  #frames = 0;
+  /** The lens may have been cleaned before a restart, so the first frame is checked. */
+  #frames = RECHECK_FRAMES - 1;
+
+  /** `specks` are left out of the inspection. */
+  constructor(public specks: Box[] = []) {}
 
   /** For the next frame. Now and then it is also inspected with nothing hidden. */
   order(): DirtOrder {

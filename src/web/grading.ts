@@ -1,9 +1,9 @@
 /* The four-point system of ASTM D5430. */
-import { DEFECT_KINDS } from '../contract/verdict.js';
+import { SURFACE_KINDS } from '../contract/verdict.js';
 import type { WebDefect } from '../contract/web.js';
 
 /** Only an operator can tell a hole. */
-export const GRADED_KINDS = [...DEFECT_KINDS, 'hole'] as const;
+export const GRADED_KINDS = [...SURFACE_KINDS, 'hole'] as const;
 export type GradedKind = (typeof GRADED_KINDS)[number];
 
 /** A defect up to each of these sizes gets 1, 2 and 3 points. */

@@ -1,3 +1,4 @@
+import { surfaceKindOf } from '../contract/verdict.js';
 import type { WebConfig } from '../config/web.js';
 import type { Warning } from '../contract/state.js';
 import type { GapReason } from '../contract/web.js';
@@ -44,7 +45,7 @@ interface LineSetup extends FrameTiming {
 /** Follows a web through the frames: where it is, what was inspected, its defects, and its rolls. */
 export class WebLine {
   readonly travel: Travel;
-  readonly dirt = new DirtWatch();
+  readonly dirt: DirtWatch;
   /** The roll's row exists from its request, and the roll itself from its first frame. */
   row: RollRow | undefined;
   roll: Roll | undefined;
@@ -63,9 +64,10 @@ export class WebLine {
     private readonly listener: LineListener,
   ) {
     const { stored, nowMs } = setup;
-    const { travel, open } = JSON.parse(stored?.resume ?? '{"open":[]}') as Resumption;
+    const { travel, open, specks } = JSON.parse(stored?.resume ?? '{"open":[]}') as Resumption;
     const atMs = nowMs - Math.max(0, Date.now() - (stored?.updated_at ?? 0));
     this.travel = new Travel(config, setup, travel && { ...travel, atMs, nowMs });
+    this.dirt = new DirtWatch(specks);
     this.#marker = new Marker(config, this.travel);
     this.row = stored;
     if (!stored || !travel) return;
@@ -75,7 +77,7 @@ export class WebLine {
     this.#periods = NaN;
     // With its old time, since the next restart's gap starts there too.
     if (open.length > 0)
-      listener.record(['rolls', { ...stored, resume: JSON.stringify({ travel, open: [] }) }]);
+      listener.record(['rolls', { ...stored, resume: JSON.stringify({ travel, open: [], specks }) }]);
   }
 
   /** Ends the running roll. The next frame is the first of the new one. */
@@ -94,7 +96,7 @@ export class WebLine {
       ...{ started_at: Date.now(), updated_at: Date.now(), recipe: '' },
       ...{ length_m: 0, inspected_m: 0, width_mm: 0, defect_count: 0, gap_count: 0 },
       max_points_per_100_m2: this.config.max_points_per_100_m2,
-      resume: JSON.stringify({ open: [] } satisfies Resumption),
+      resume: JSON.stringify({ open: [], specks: this.dirt.specks } satisfies Resumption),
     };
     this.listener.record(['rolls', { ...this.row }]);
     return this.row;
@@ -103,7 +105,7 @@ export class WebLine {
   /** No frame follows for now. The roll goes on with the next. */
   rest(): void {
     this.roll?.finish();
-    this.roll?.save(this.travel.state(this.roll.originPx));
+    if (this.roll) this.#save(this.roll);
   }
 
   /** Says why this frame may not pass, if there is a reason beside its own picture. */
@@ -202,7 +204,7 @@ export class WebLine {
       viewLengthPx(frame, direction),
     );
     const pieces = defects.map((box, index) => ({
-      sighting: { ...this.#onLine(box, frame), kind: box.kind, score: box.score, box, view },
+      sighting: { ...this.#onLine(box, frame), kind: surfaceKindOf(box), score: box.score, box, view },
       suspect: suspects.at(index),
     }));
     tracker.observe(frame, view, threshold, pieces);
@@ -224,6 +226,10 @@ export class WebLine {
     const records = roll.row.defect_count + roll.row.gap_count;
     if (atMs - this.#saved.atMs < SAVE_EVERY_MS && records === this.#saved.records) return;
     this.#saved = { atMs, records };
-    roll.save(this.travel.state(roll.originPx));
+    this.#save(roll);
+  }
+
+  #save(roll: Roll): void {
+    roll.save({ travel: this.travel.state(roll.originPx), specks: this.dirt.specks });
   }
 }

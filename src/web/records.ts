@@ -1,4 +1,5 @@
 /* A roll as the audit log keeps it: one type for the rows of each table. */
+import type { Box } from '../imaging/frame.js';
 import type { WebDefect, WebGap } from '../contract/web.js';
 import type { GradedKind } from './grading.js';
 import type { TravelState } from './travel/travel.js';
@@ -31,6 +32,8 @@ export interface Resumption {
   /** Missing until the roll has had a frame. */
   travel?: TravelState;
   open: OpenDefect[];
+  /** What is left out for dirt on the lens. */
+  specks?: Box[];
 }
 
 interface DefectKey {

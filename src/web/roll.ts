@@ -105,7 +105,7 @@ export class Roll {
   }
 
   /** Stores the roll as it stands. Without `travel`, it has ended. */
-  save(travel?: Resumption['travel']): void {
+  save(running?: Omit<Resumption, 'open'>): void {
     const { row, coverage, tracker } = this;
     this.#account();
     if (coverage.openGap) this.#recordGap(coverage.openGap);
@@ -114,7 +114,7 @@ export class Roll {
     const open = tracker.open
       .filter((track) => !tracker.isFlicker(track))
       .map((track) => ({ ...this.#measure(track), defect_id: track.id }));
-    const resume = travel ? JSON.stringify({ travel, open } satisfies Resumption) : null;
+    const resume = running ? JSON.stringify({ ...running, open } satisfies Resumption) : null;
     const gap_count = row.gap_count + (coverage.openGap ? 1 : 0);
     this.listener.record([
       'rolls',

@@ -1,4 +1,4 @@
-import type { Defect } from '../contract/verdict.js';
+import type { SurfaceKind } from '../contract/verdict.js';
 import { boxAround, crop, grownBox, type Box, type Frame } from '../imaging/frame.js';
 import { median } from '../inspection/statistics/summary.js';
 import type { Suspect } from './dirt.js';
@@ -20,13 +20,13 @@ export interface View extends Span {
 }
 
 /** All that one frame shows of one defect, in the web's coordinates. */
-export interface Sighting extends Patch, Pick<Defect, 'kind' | 'score'> {
+export interface Sighting extends Extent {
   view: View;
   box: Box;
 }
 
 /** Its `left` and `right` count from the web's edge. */
-export type Extent = Patch & Pick<Defect, 'kind' | 'score'>;
+export type Extent = Patch & { kind: SurfaceKind; score: number };
 
 const shows = ({ from, to }: Span, px: number) => px > from + CUT_PX && px < to - CUT_PX;
 export const showsWhole = (view: Span, { from, to }: Span) => shows(view, from) && shows(view, to);

@@ -40,11 +40,10 @@ export class Viewer {
   inspect(
     frame: Frame,
     inspector: Inspector,
-    light: number,
     { specks, isRecheckDue }: DirtOrder,
   ): { inspection: Inspection; sight: Sight } {
-    const unhidden = isRecheckDue ? inspector.inspect(frame, light) : undefined;
-    const inspection = inspector.inspect(frame, light, specks);
+    const unhidden = isRecheckDue ? inspector.inspect(frame) : undefined;
+    const inspection = inspector.inspect(frame, specks);
     const extents = inspection.verdict === 'error' ? undefined : inspector.extents(frame);
     const glaring = inspection.reason === 'wrong_material' ? inspector.glaringDefects(inspection, frame) : [];
     const defects = (glaring.length > 0 ? glaring : inspection.defects).map((defect) =>

@@ -95,7 +95,7 @@ export function followWeb(model, settings = {}, stored = undefined) {
     show(frame, count) {
       frames++;
       if (count !== undefined) line.travel.count(count, nowMs());
-      const { inspection, sight } = viewer.inspect(frame, inspector, 1, line.dirt.order());
+      const { inspection, sight } = viewer.inspect(frame, inspector, line.dirt.order());
       const objection = observe({
         frame,
         sight,

@@ -132,6 +132,22 @@ test('a station with no recipe passes nothing, a change outlasts kill -9, and so
   assert.equal((await judge())[0], 'no_recipe');
 });
 
+test("a recipe for another size of frame is refused, and is a fault from a start's first frame", async (t) => {
+  const { heard, files, boot } = await triggeredStation(t);
+  const small = { ...files.recipe.model, frameSize: { width: 256, height: 256 } };
+  await writeRecipe(join(files.folder, 'recipes/small.recipe'), small);
+  const daemon = await boot();
+  assert.equal((await heard.trigger()).ok, true);
+  const { ok, state, error } = await heard.request('recipe', { recipe: 'small' });
+  assert.deepEqual([ok, state], [false, 'fault']);
+  assert.match(error, /for frames of 256x256, and the camera gives 320x240/);
+  await daemon.stop();
+  const before = heard.state.length;
+  await boot();
+  await heard.first('state', ({ reason }) => reason === 'wrong_size');
+  assert.ok(heard.state.slice(before).every((one) => one.state !== 'ready'));
+});
+
 test('a change of recipe brings its lot, and one that cannot be read leaves no recipe', async (t) => {
   const { heard, boot } = await triggeredStation(t);
   await boot();

@@ -28,10 +28,12 @@ async function webStation(t) {
   const { url } = await startMosquitto(t);
   const configPath = join(folder, 'station.yaml');
   await writeRecipe(join(folder, 'paper.recipe'), model);
-  async function configure(web, positions, { fps = 40, loop, ...settings } = {}) {
-    const path = await writeFrames(scratchFolder(), positions.length, (index) =>
-      shoot(web, positions[index], index),
-    );
+  async function configure(web, positions, { fps = 40, loop, ...settings } = {}, paint = () => {}) {
+    const path = await writeFrames(scratchFolder(), positions.length, (index) => {
+      const frame = shoot(web, positions[index], index);
+      paint(frame);
+      return frame;
+    });
     const base = {
       station: 'line1',
       recipes_dir: '.',
@@ -237,4 +239,17 @@ test('the demo of a web shows a defect, a running one, a mark, a stop, a gap and
     /R1: .* m inspected/,
   ])
     assert.match(stdout, shown);
+});
+
+test('a replay of frames with dirt on the lens gives the logged verdicts', async (t) => {
+  const { configPath, configure, heard } = await webStation(t);
+  const dirty = (frame) => paintSpot(frame, { x: 100, y: 130, radiusPx: 6 });
+  await configure(good, [...steady(1500, 60)], {}, dirty);
+  const station = startCli(t, ['run', '-c', configPath]);
+  await heard.first('state', isOver);
+  await station.stop();
+  const replay = await runCli(['audit', 'replay', '--verdict', 'pass', '-c', configPath]);
+  assert.match(replay.stderr, /Replayed [1-9]\d* kept frames: 0 changed/);
+  assert.deepEqual(heard.verdict.at(-1).verdict, 'pass');
+  assert.ok(heard.state.some(({ warnings }) => warnings.includes('lens_dirty')));
 });

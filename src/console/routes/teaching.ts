@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { METHOD_OPTIONS, METHODS } from '../../inspection/detectors/table.js';
+import { MIN_DELTA_E, MIN_TOLERANCE_PX } from '../../inspection/frame-checks/learn-limits.js';
 import type { Station } from '../../station/station.js';
 import type { Methods } from '../api.js';
 import { readActor } from './fields.js';
@@ -10,9 +11,15 @@ const OPTIONS = METHOD_OPTIONS.filter(({ setsThreshold }) => !setsThreshold);
 
 const px = z.int().min(0).max(65_535);
 const frameName = z.string().regex(/^\d+\.png$/);
-const kindSchema = z.object({ kind: z.enum(['good', 'dark', 'flat']) });
+const kindSchema = z.object({ kind: z.enum(['good', 'dark', 'flat', 'empty']) });
 const recordSchema = kindSchema.extend({ count: z.int().min(1) });
-const areaSchema = z.object({ boxes: z.object({ x: px, y: px, width: px, height: px }).array().max(64) });
+const box = z.object({ x: px, y: px, width: px, height: px });
+const areaSchema = z.object({ boxes: box.array().max(64) });
+const tolerancesSchema = z.object({
+  edgePx: z.number().min(MIN_TOLERANCE_PX).optional(),
+  sizePx: z.number().min(MIN_TOLERANCE_PX).optional(),
+  deltaE: z.number().min(MIN_DELTA_E).optional(),
+});
 const aimSchema = z.union([
   z.object({ per_hour: z.number().positive() }),
   z.object({ per_1000_m: z.number().positive() }),
@@ -28,6 +35,7 @@ export function addTeachingRoutes(server: FastifyInstance, { teaching, jobs }: S
     start: (_, request) => teaching.start(readActor(request)),
     cancel: (_, request) => teaching.end({ ...readActor(request), what: 'Teaching was cancelled.' }),
     area: (body) => teaching.setArea(areaSchema.parse(body).boxes),
+    reference: (body) => teaching.setReference(z.object({ box: box.nullable() }).parse(body).box),
     record(body) {
       const { kind, count } = recordSchema.parse(body);
       teaching.record(kind, count);
@@ -36,7 +44,8 @@ export function addTeachingRoutes(server: FastifyInstance, { teaching, jobs }: S
     'stop-learning': () => teaching.stopLearning(),
     discard: (body) => teaching.discard(kindSchema.parse(body).kind),
     drop: (body) => teaching.drop(z.object({ names: frameName.array() }).parse(body).names),
-    train: (body) => teaching.train(aimSchema.parse(body), detectorSchema.parse(body)),
+    train: (body) =>
+      teaching.train(aimSchema.parse(body), detectorSchema.parse(body), tolerancesSchema.parse(body)),
   };
   for (const [name, act] of Object.entries(actions)) {
     server.post(`/api/teaching/${name}`, async (request) => {

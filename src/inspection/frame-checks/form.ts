@@ -20,7 +20,7 @@ export function saturationOf({ width, height, channels, pixels }: Frame): number
   return difference / green;
 }
 
-function hasSize(
+export function hasSize(
   { width, height }: FrameSize,
   { frameSize, frameLimits: { sizes }, channels }: Model,
 ): boolean {

@@ -1,8 +1,9 @@
 import type { FrameLimits } from '../model.js';
-import { RULES } from '../rules.js';
+import type { ShapeErrors } from '../parts/faults.js';
+import { RULES, type Rules } from '../rules.js';
 import { median, quantile } from '../statistics/summary.js';
 import { BETWEEN_BLOCKS, checkFrame, nearestSignature, signatureDistance } from './limits.js';
-import { measuresOf, type FrameStatistics } from './statistics.js';
+import { measuresOf, shadeOf, type FrameStatistics } from './statistics.js';
 
 const MAX_SIGNATURES = 128;
 /** Light may halve or double, and roughness change by 35%, even if the good frames hardly vary. */
@@ -15,6 +16,57 @@ const SPARE_NOISE_LEVELS = 1;
 const ROUGHNESS_OF_NOISE = Math.sqrt(12 / Math.PI);
 const SPARE_CLIPPED = 0.3;
 const COVERAGE_FACTOR = 0.75;
+/** An edge is found to a pixel or so, and a size has two edges. */
+const MIN_LEARNT_PX = 2;
+/** About one good part in a thousand lies this many spreads above the median, or twice as far from the usual size as nine in ten do. */
+const EDGE_SPREADS = 3.5;
+const SIZE_FACTOR = 2;
+const UNSEEN_FACTOR = 1.5;
+const ACCEPTED_MARGIN = 1.1;
+
+/** Nothing finer can be measured. */
+export const MIN_TOLERANCE_PX = 0.5;
+export const MIN_DELTA_E = 0.1;
+
+/** What the user has set, in place of what the good frames would give. */
+export interface Tolerances {
+  edgePx?: number;
+  sizePx?: number;
+  deltaE?: number;
+}
+
+function learnShapeLimits(frames: FrameStatistics[]): FrameLimits['shape'] {
+  const shapes = frames.flatMap(({ shape }) => shape ?? []);
+  if (shapes.length === 0) return undefined;
+  const of = (key: keyof ShapeErrors) => shapes.map((shape) => shape[key]);
+  const [usualPx, highPx] = [0.5, 0.85].map((rank) => quantile(of('edgePx'), rank));
+  const rounded = (px: number) => Math.ceil(10 * Math.max(px, MIN_LEARNT_PX)) / 10;
+  return {
+    edgePx: rounded(Math.max(usualPx + EDGE_SPREADS * (highPx - usualPx), 1.5 * usualPx)),
+    sizePx: rounded(SIZE_FACTOR * quantile(of('sizePx'), 0.9)),
+    unseen: UNSEEN_FACTOR * quantile(of('unseen'), 0.85),
+  };
+}
+
+export function checkTolerances({ edgePx, sizePx }: Tolerances, hasShape: boolean): void {
+  if (!hasShape && (edgePx ?? sizePx) !== undefined)
+    throw new Error(
+      'A tolerance for the edge or the size needs parts of one shape, and the good images of this recipe show none. If they lie on a belt, teach it with images of the empty belt too.',
+    );
+}
+
+export function withTolerances(limits: FrameLimits, tolerances: Tolerances): FrameLimits {
+  const { shape, colours, maxDeltaE } = limits;
+  const { edgePx, sizePx, deltaE } = tolerances;
+  checkTolerances(tolerances, shape !== undefined);
+  if (!colours && deltaE !== undefined)
+    throw new Error('This recipe does not know the colour of its material. Teach it again.');
+  return {
+    ...limits,
+    shape: shape && { ...shape, edgePx: edgePx ?? shape.edgePx, sizePx: sizePx ?? shape.sizePx },
+    maxDeltaE: deltaE ?? maxDeltaE,
+  };
+}
 
 /** Farthest-point sampling: a few signatures that cover all. */
 function spreadOut(signatures: number[][]): number[][] {
@@ -59,21 +111,26 @@ export function learnFrameLimits(frames: FrameStatistics[], folds: number[]): Fr
     minLevel,
     maxLevel,
     shade: {
-      min: quantile(of('level'), 0.01) / SHADE_FACTOR,
-      max: quantile(of('level'), 0.99) * SHADE_FACTOR,
+      min: quantile(frames.map(shadeOf), 0.01) / SHADE_FACTOR,
+      max: quantile(frames.map(shadeOf), 0.99) * SHADE_FACTOR,
     },
     maxClipped: Math.min(2 * quantile(of('clipped'), 0.95) + SPARE_CLIPPED, 0.9),
     minCoverage: COVERAGE_FACTOR * quantile(of('coverage'), 0.05),
     signatures: spreadOut(sound.flatMap((frame) => [frame.signature, withNoise(frame)])),
     tolerance,
+    shape: learnShapeLimits(frames),
   };
 }
 
-/** The fraction of good frames that fail a check, each by the limits of the other folds. */
-export function rateOfFailedChecks(frames: FrameStatistics[], folds: number[]): number {
+/** The fraction of good frames that fail a check, each by the limits of the other folds, after `adjust`. */
+export function rateOfFailedChecks(
+  frames: FrameStatistics[],
+  folds: number[],
+  adjust = (limits: FrameLimits) => limits,
+): number {
   const failed = [...new Set(folds)].flatMap((fold) => {
     const isOther = (_: unknown, index: number) => folds[index] !== fold;
-    const frameLimits = learnFrameLimits(frames.filter(isOther), folds.filter(isOther));
+    const frameLimits = adjust(learnFrameLimits(frames.filter(isOther), folds.filter(isOther)));
     return frames.filter(
       (frame, index) => folds[index] === fold && checkFrame(frame, { frameLimits, rules: RULES }),
     );
@@ -87,4 +144,18 @@ export function baselineOf(frames: FrameStatistics[]) {
     return { low: quantile(values, 0.1), middle: median(values), high: quantile(values, 0.9) };
   };
   return { brightness: percentiles('brightness'), sharpness: percentiles('sharpness') };
+}
+
+/** Widens the limits as far as a good frame needs that they take for the wrong material. Says whether it did. */
+export function acceptMaterial(limits: FrameLimits, statistics: FrameStatistics, rules: Rules): boolean {
+  if (checkFrame(statistics, { frameLimits: limits, rules })?.reason !== 'wrong_material') return false;
+  const { signatures, shade, colours } = limits;
+  const level = shadeOf(statistics);
+  signatures.push(statistics.signature);
+  if (shade) {
+    shade.min = Math.min(shade.min, level / ACCEPTED_MARGIN);
+    shade.max = Math.max(shade.max, level * ACCEPTED_MARGIN);
+  }
+  colours?.push(statistics.colour);
+  return true;
 }

@@ -1,12 +1,13 @@
 /* Normalising the light hides whatever fills the frame, so the frame as a whole has checks of its own. */
 import type { FrameFault } from '../../contract/verdict.js';
 import type { FrameLimits, Model } from '../model.js';
-import type { FrameStatistics } from './statistics.js';
+import { colourDifference } from './colour.js';
+import { shadeOf, type FrameStatistics } from './statistics.js';
 
 type Limits = Pick<Model, 'frameLimits' | 'rules'>;
 
 export interface FailedCheck {
-  reason: FrameFault | 'wrong_material';
+  reason: FrameFault | 'wrong_material' | 'defect';
   /** How far past its limit the frame is; above 1. */
   excess: number;
 }
@@ -42,17 +43,18 @@ function isBlurred(signature: number[], change: number[], { frameLimits: { toler
   return change[BETWEEN_BLOCKS] > rules.blurCoarseFraction * finest || !directional;
 }
 
-/** How far a grey level lies outside the good shades; 1 or less within them. */
-export function shadeExcess(level: number, { shade }: FrameLimits): number {
-  return shade ? Math.max(shade.min / level, level / shade.max) : 0;
+/** How far a frame lies outside the good shades and colours; 1 or less within them. */
+function shadeExcess(statistics: FrameStatistics, { shade, colours, maxDeltaE }: FrameLimits): number {
+  const level = shadeOf(statistics);
+  return Math.max(
+    shade ? Math.max(shade.min / level, level / shade.max) : 0,
+    colours && maxDeltaE ? colourDifference(statistics.colour, colours) / maxDeltaE : 0,
+  );
 }
 
-/** What is wrong with the frame as a whole, if anything. `light` is its strength relative to that in training. */
-export function checkFrame(
-  { level, clipped, coverage, signature }: FrameStatistics,
-  model: Limits,
-  light = 1,
-): FailedCheck | null {
+/** What is wrong with the frame as a whole, if anything. The reason `defect` stands for a part's shape. */
+export function checkFrame(statistics: FrameStatistics, model: Limits): FailedCheck | null {
+  const { level, clipped, coverage, signature, shape } = statistics;
   const { frameLimits: limits, rules } = model;
   const fail = (reason: FailedCheck['reason'], excess: number) => ({
     reason,
@@ -61,9 +63,14 @@ export function checkFrame(
   if (level < limits.minLevel) return fail('dark', limits.minLevel / Math.max(level, 0));
   if (level > limits.maxLevel) return fail('blinded', level / limits.maxLevel);
   if (clipped > limits.maxClipped) return fail('blinded', clipped / limits.maxClipped);
+  if (shape && limits.shape) {
+    if (shape.unseen > limits.shape.unseen) return fail('too_little_material', 1 + shape.unseen);
+    const misshapen = Math.max(shape.edgePx / limits.shape.edgePx, shape.sizePx / limits.shape.sizePx);
+    if (misshapen > 1) return fail('defect', misshapen);
+  }
   if (coverage < limits.minCoverage) return fail('too_little_material', limits.minCoverage / coverage);
   const { nearest, distance } = nearestSignature(signature, limits.signatures);
-  const offShade = shadeExcess(level / light, limits);
+  const offShade = shadeExcess(statistics, limits);
   if (distance <= limits.tolerance) return offShade > 1 ? fail('wrong_material', offShade) : null;
   const change = signature.map((value, i) => value - nearest[i]);
   const excess = distance / limits.tolerance;

@@ -1,7 +1,8 @@
 import { isInspected, valueAt, type Grid, type Mask } from '../../imaging/grid.js';
-import type { FrameMeasures } from '../result.js';
+import type { ShapeErrors } from '../parts/faults.js';
 import { inspectedMean, sampledRowStep } from '../roi/area.js';
 import type { Rules } from '../rules.js';
+import { labOf, type Lab } from './colour.js';
 
 export interface FrameStatistics {
   /** Mean grey level of the inspected blocks. */
@@ -12,6 +13,13 @@ export interface FrameStatistics {
   coverage: number;
   /** Logarithms of roughness at eight lags and between blocks, then two scaled hues. */
   signature: number[];
+  /** The grey level of the reference patch or the background; NaN if there is none. */
+  referenceLevel: number;
+  /** What that says of the light's strength against that in training, or else null. */
+  light: number | null;
+  /** Under the light of training. */
+  colour: Lab;
+  shape?: ShapeErrors;
 }
 
 /** The mean for each lag of a `roughness` channel. */
@@ -26,7 +34,13 @@ export function meanRoughness(bands: Grid): number[] {
   });
 }
 
-export function measureFrame(blocks: Grid, mask: Mask | null, roughness: number[], rules: Rules) {
+export function measureFrame(
+  blocks: Grid,
+  mask: Mask | null,
+  roughness: number[],
+  rules: Rules,
+  light: number | null,
+) {
   const level = inspectedMean(blocks, 0, mask);
   let [count, white, steps] = [0, 0, 0];
   for (let y = 1, step = sampledRowStep(blocks); y < blocks.rows; y += step) {
@@ -39,16 +53,20 @@ export function measureFrame(blocks: Grid, mask: Mask | null, roughness: number[
     }
   }
   count = Math.max(count, 1);
-  const hue = (at: number) => (at < blocks.features ? rules.hueWeight * inspectedMean(blocks, at, mask) : 0);
+  const hues = [1, 2].map((at) => (at < blocks.features ? inspectedMean(blocks, at, mask) : 0));
   const textures = [...roughness, steps / count / (level + 1)].map((value) =>
     Math.log(value + rules.roughnessFloor),
   );
-  return { level, clipped: white / count, signature: [...textures, hue(1), hue(2)] };
+  const signature = [...textures, ...hues.map((hue) => rules.hueWeight * hue)];
+  return { level, clipped: white / count, signature, light, colour: labOf(level, hues, light ?? 1) };
 }
+
+/** The grey level that the material would have under the light of training. */
+export const shadeOf = ({ level, light }: FrameStatistics) => level / (light ?? 1);
 
 export const meanHues = ({ signature }: FrameStatistics) => signature.slice(-2);
 
-export function measuresOf({ level, signature }: FrameStatistics): FrameMeasures {
+export function measuresOf({ level, signature }: FrameStatistics) {
   // Lag 2 against lag 4: at lag 1, the sensor's noise would hide a loss of detail.
   const sharpness = Math.exp((signature[2] + signature[3] - signature[6] - signature[7]) / 2);
   return { brightness: level / 255, sharpness };

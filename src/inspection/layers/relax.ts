@@ -1,6 +1,6 @@
 import type { Frame, FrameSet } from '../../imaging/frame.js';
 import { valueAt, type Grid } from '../../imaging/grid.js';
-import { checkFrame } from '../frame-checks/limits.js';
+import { acceptMaterial } from '../frame-checks/learn-limits.js';
 import type { Layer, Model } from '../model.js';
 import type { Channel, Projection } from '../plan.js';
 import { Scanner, type Scan } from '../scanner.js';
@@ -116,16 +116,7 @@ function acceptFrame(original: Model, frame: Frame, fusionOf: (model: Model) => 
   const { channels } = original;
   const scan = scanOnce(model, channels, frame);
   const full = scanOnce(model, channels.map(unreduced), frame);
-  if (checkFrame(scan.statistics, model)?.reason === 'wrong_material') {
-    const { signature, level } = scan.statistics;
-    const { signatures, shade } = model.frameLimits;
-    signatures.push(signature);
-    if (shade)
-      Object.assign(shade, {
-        min: Math.min(shade.min, level / LIMIT_MARGIN),
-        max: Math.max(shade.max, level * LIMIT_MARGIN),
-      });
-  }
+  acceptMaterial(model.frameLimits, scan.statistics, model.rules);
   // A layer that is worked out from a channel sees what the channel has learnt, so it comes after a new scan.
   const target = layerTarget(model, fused(fusionOf(model), frame, scan));
   const ofChannels = model.layers.filter(({ grid }) => typeof grid === 'number');

@@ -34,6 +34,12 @@ export function centreAndSpread(peaks: number[], robust = false): [number, numbe
   return [centre, spread];
 }
 
+/**
+ * A layer that states no least spread is above 0 wherever its window fits. If that is nowhere in most frames, as on a
+ * small part, nothing tells its scale, and it gets one that mutes it.
+ */
+export const leastSpread = (centre: number, minSpread?: number) => minSpread ?? (centre === 0 ? 1e6 : 1e-6);
+
 function withLeastSpread(peaks: number[], robust: boolean): [number, number] {
   const [centre, spread] = centreAndSpread(peaks, robust);
   return [centre, spread + MIN_RELATIVE_SPREAD * centre];
@@ -60,7 +66,7 @@ export function learnLayers(
   let usualScore = USUAL_SCORE;
   let spreadScore = 1;
   return learners.map((learner, index) => {
-    const { grid, feature, relative, sharp, show, zoned, minSpread = 1e-6 } = learner;
+    const { grid, feature, relative, sharp, show, zoned, minSpread } = learner;
     const samples = frames.map((frame) => peaksOf(frame, index));
     const zones = zoned ? learnZones(samples) : undefined;
     const peaks = samples.map((seen) => weightedPeak(seen, zones));
@@ -73,7 +79,7 @@ export function learnLayers(
       return { grid, feature, ...scale };
     }
     const [centre, measured] = withLeastSpread(peaks, robust);
-    const spread = Math.max(measured, minSpread);
+    const spread = Math.max(measured, leastSpread(centre, minSpread));
     const scale = {
       knee: Math.max(centre + (offsets[index] ?? 0) * spread, spread),
       kneeScore: usualScore,

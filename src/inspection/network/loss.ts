@@ -3,7 +3,7 @@ import { OUTPUTS } from './architecture.js';
 /** A cell is defective if a defect covers this fraction of it. */
 const MIN_COVER = 0.04;
 /** Only this fraction of a defect's cells must fire. A user's box holds much good material too. */
-const FIRING_FRACTION = { painted: 0.6, known: 0.25 };
+const FIRING_FRACTION = { painted: 0.6, known: 0.4 };
 const DEFECT_WEIGHT = 2;
 const MEAN_WEIGHT = 2;
 /** A frame is rejected for its highest cell, so the highest good ones weigh more. */

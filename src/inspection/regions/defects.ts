@@ -1,4 +1,4 @@
-import type { Defect } from '../../contract/verdict.js';
+import { surfaceKindOf, type Defect } from '../../contract/verdict.js';
 import type { Box, Frame, FrameSize } from '../../imaging/frame.js';
 import { indexAt, valueAt, type ScoreMap } from '../../imaging/grid.js';
 import type { Model } from '../model.js';
@@ -8,7 +8,7 @@ import { cellCount, findRegions, type Region } from '../../imaging/connected.js'
 import { PixelOutline, searchBox } from './pixel-outline.js';
 import { measureCells, measureShape, traceCourse, type Shape } from './shape.js';
 
-const MAX_LISTED_DEFECTS = 100;
+export const MAX_LISTED_DEFECTS = 100;
 const MAX_OUTLINED_DEFECTS = 30;
 
 interface Measured {
@@ -67,14 +67,21 @@ function describe({ region, box, shape, areaPx, contrast }: Measured, { mmPerPx,
   if (shape && shape.lengthPx >= Math.max(rules.crackElongation * shape.widthPx, rules.minCrackPx)) {
     Object.assign(defect, { kind: 'crack' }, crackFields(shape, rules));
   } else if (Math.max(box.width, box.height) <= rules.maxSpotPx) defect.kind = 'spot';
+  return withMillimetres(defect, mmPerPx);
+}
+
+export const toMm = (px: number, mmPerPx: number) => Number((px * mmPerPx).toPrecision(4));
+
+export function withMillimetres(defect: Defect, mmPerPx: number | undefined): Defect {
   if (mmPerPx === undefined) return defect;
-  const mm = (px: number) => Number((px * mmPerPx).toPrecision(4));
+  const mm = (px: number) => toMm(px, mmPerPx);
   return {
     ...defect,
-    width_mm: mm(box.width),
-    height_mm: mm(box.height),
+    width_mm: mm(defect.width),
+    height_mm: mm(defect.height),
     ...(defect.length_px && { length_mm: mm(defect.length_px) }),
-    area_mm2: mm(areaPx * mmPerPx),
+    ...(defect.depth_px && { depth_mm: mm(defect.depth_px) }),
+    area_mm2: mm((defect.area_px ?? 0) * mmPerPx),
   };
 }
 
@@ -167,7 +174,7 @@ export function findDefects(map: ScoreMap, sharpMap: ScoreMap | null, frame: Fra
 
 /** A picture of the frame's size: white on its defects, and all white if the frame as a whole is at fault. */
 export function defectMask(
-  { map, reason }: Inspection,
+  { map, reason, defects }: Inspection,
   sharpMap: ScoreMap | null,
   frame: Frame,
   model: Model,
@@ -183,6 +190,10 @@ export function defectMask(
           pixels.fill(255, y * width + first * cellPx, y * width + Math.min((last + 1) * cellPx, width));
       }
     }
+  }
+  for (const box of defects.filter((defect) => surfaceKindOf(defect) !== defect.kind)) {
+    for (let y = box.y; y < box.y + box.height; y++)
+      pixels.fill(255, y * width + box.x, y * width + box.x + box.width);
   }
   return { width, height, channels: 1, pixels };
 }

@@ -6,6 +6,7 @@ import {
   shapeOver,
   valueAt,
   type Grid,
+  type GridShape,
   type Mask,
 } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
@@ -42,11 +43,15 @@ export function drawArea(area: DrawnArea, { width, height }: FrameSize): string 
   return Buffer.from(mask).toString('base64');
 }
 
+export function drawnMask({ drawn }: { drawn?: string }, frame: FrameSize): Mask | null {
+  return drawn === undefined ? null : createMask(shapeOver(frame, BLOCK_PX), Buffer.from(drawn, 'base64'));
+}
+
 /** A copy of the mask without the blocks that these boxes touch. */
-export function hideBoxes(blocks: Grid, mask: Mask | null, boxes: Box[]): Mask {
+export function hideBoxes(blocks: GridShape, mask: Mask | null, boxes: Box[]): Mask {
   const hiding = createMask(
     blocks,
-    mask?.values.slice() ?? new Uint8Array(blocks.columns * blocks.rows).fill(1),
+    mask ? new Uint8Array(mask.values) : new Uint8Array(blocks.columns * blocks.rows).fill(1),
   );
   for (const { x, y, width, height } of boxes) {
     const end = Math.min(Math.ceil((x + width) / BLOCK_PX), blocks.columns);

@@ -2,6 +2,8 @@ import { isInspected, valueAt, type Grid, type Mask } from '../../imaging/grid.j
 import type { Background } from '../model.js';
 import { RULES } from '../rules.js';
 import { median } from '../statistics/summary.js';
+import { measureMask } from './area.js';
+import { findMaterial } from './material.js';
 import { sidesOf, type Side } from './sides.js';
 
 /** Background must be this much darker or brighter than the material. */
@@ -10,23 +12,13 @@ const MIN_RATIO = 1.3;
 const SHARP_FRACTION = 0.65;
 /** The fraction of a side's lines that cross the material and must show such an edge. */
 const EDGE_LINES = 0.7;
+/** This much of what looks like the background must lie outside the material's edges. */
+const REACHED_FRACTION = 0.7;
 
 interface Observation {
   materialLevel: number;
   /** For each side, the background's level, or null. */
   levels: (number | null)[];
-}
-
-function centreLevel(blocks: Grid, drawn: Mask | null): number {
-  const levels: number[] = [];
-  const central = (index: number, count: number) => Math.abs(index + 0.5 - count / 2) <= count / 6;
-  for (let y = 0; y < blocks.rows; y++) {
-    for (let x = 0; x < blocks.columns; x++) {
-      if (drawn ? isInspected(drawn, x, y) : central(x, blocks.columns) && central(y, blocks.rows))
-        levels.push(valueAt(blocks, x, y));
-    }
-  }
-  return median(levels);
 }
 
 function backgroundLevel(side: Side, materialLevel: number, drawn: Mask | null): number | null {
@@ -48,15 +40,35 @@ function backgroundLevel(side: Side, materialLevel: number, drawn: Mask | null):
   return found.length >= Math.max(3, EDGE_LINES * crossing) ? median(found) : null;
 }
 
-/** Decides from the good frames whether a conveyor or a margin is in view. */
+/** Decides from the good frames whether the material has a clear edge at a side of the view. */
 export class BackgroundEstimate {
   readonly #observations: Observation[] = [];
 
+  /** The usual grey levels of the two. */
+  constructor(
+    private readonly level: number,
+    private readonly materialLevel: number,
+  ) {}
+
   add(blocks: Grid, drawn: Mask | null): void {
-    const materialLevel = centreLevel(blocks, drawn);
+    const isMaterial = (level: number) => (level - this.level) / (this.materialLevel - this.level) > 0.5;
+    const levels = { material: [] as number[], background: [] as number[] };
+    for (let y = 0; y < blocks.rows; y++) {
+      for (let x = 0; x < blocks.columns; x++) {
+        const level = valueAt(blocks, x, y);
+        if (isInspected(drawn, x, y)) levels[isMaterial(level) ? 'material' : 'background'].push(level);
+      }
+    }
+    const materialLevel = median(levels.material);
+    const background = { level: this.level, materialLevel, sides: [], spansPx: [] };
+    const { mask } = findMaterial(blocks, background, drawn, RULES);
+    const leftOut = levels.material.length + levels.background.length - measureMask(blocks, mask).blocks;
+    // Stripes that the sides cannot reach would be inspected, so those at the sides must be too.
+    const isPattern = leftOut < REACHED_FRACTION * levels.background.length;
+    const found = sidesOf(blocks).map((side) => backgroundLevel(side, materialLevel, drawn));
     this.#observations.push({
       materialLevel,
-      levels: sidesOf(blocks).map((side) => backgroundLevel(side, materialLevel, drawn)),
+      levels: found.map((level) => (level === null || isPattern || isMaterial(level) ? null : level)),
     });
   }
 

@@ -1,5 +1,6 @@
 import type { FrameSet } from '../../imaging/frame.js';
 import { DEFAULT_METHOD, DETECTORS, parseMethodOptions } from '../detectors/table.js';
+import { checkTolerances } from '../frame-checks/learn-limits.js';
 import type { TrainingOptions } from './options.js';
 import { FEATURELESS, learnPreprocessing } from './preprocessing.js';
 import type { Screening } from './screening.js';
@@ -44,12 +45,17 @@ export async function fitGoodFrames(
   const detector = DETECTORS[method];
   const methodOptions = parseMethodOptions(method, options.methodOptions);
   for (;;) {
-    const { distinct } = screening;
+    const distinct = await screening.distinct();
     checkCounts(given, screening, distinct);
     const set = new TrainingSet(distinct, report);
-    const { frameSize, ...base } = await learnPreprocessing(set, detector.minSidePx(methodOptions), options);
+    const { frameSize, mayShowBelt, ...base } = await learnPreprocessing(
+      set,
+      detector.minSidePx(methodOptions),
+      options,
+    );
+    checkTolerances(options.tolerances ?? {}, base.area.part !== undefined);
     const fit = await detector.fit({ set, base, frameSize, options: methodOptions, defects, isDraft });
-    if (!(fit instanceof Map)) return { ...fit, set, frameSize };
+    if (!(fit instanceof Map)) return { ...fit, set, frameSize, mayShowBelt };
     for (const [index, reason] of fit) screening.leaveOut(distinct.places[index], reason);
   }
 }

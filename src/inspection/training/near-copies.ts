@@ -1,5 +1,5 @@
 /* Finds pictures of one piece that were saved again, taken twice, or moved by a few pixels. */
-import { lumaAt, type Frame } from '../../imaging/frame.js';
+import { lumaAt, whiteLevel, type Frame } from '../../imaging/frame.js';
 import { mean, quantile } from '../statistics/summary.js';
 
 const CELLS = 16;
@@ -10,6 +10,8 @@ const SHIFTS = 2 * MAX_SHIFT_PX + 1;
 const SIDE_PX = PATCH_PX + 2 * MAX_SHIFT_PX;
 /** Only pictures whose layouts correlate this well are compared in detail. */
 const MIN_LAYOUT_CORRELATION = 0.5;
+/** Pictures of a piece that stands still have at least this. */
+const STILL_LAYOUT_CORRELATION = 0.95;
 const CANDIDATES = 2;
 /** Another exposure of one piece still teaches something. */
 const MAX_LEVEL_RATIO = 1.15;
@@ -20,6 +22,14 @@ const SURE_CORRELATION = 0.99;
 const COMPARED_FRAMES = 10;
 /** Bounds the time, which grows with the square. The console records no more. */
 const MAX_COMPARED = 5000;
+/** Whole frames are compared in up to this many squares of 2x2 pixels to each of the next number of steps. */
+const MAX_SQUARES = 600;
+const SQUARE_STEPS = 6;
+/** The most that a sensor's noise makes two pictures of a square differ, as a mean square of grey levels. */
+const NOISE = 4;
+/** A square that differs by more, and correlates less than this, shows something else. In a copy, few of the detailed ones do. */
+const SAME_CORRELATION = 0.7;
+const MAX_DIFFERENT_SHARE = 0.1;
 
 export interface Sketch {
   level: number;
@@ -100,38 +110,120 @@ function momentsOf(patch: Float32Array) {
   return byShift;
 }
 
-/** At the best shift. */
-function patchCorrelation({ patch: a }: Sketch, { patch: b }: Sketch): number {
+/** The shift at which the middles correlate best. */
+function bestShift({ patch: a }: Sketch, { patch: b }: Sketch) {
   const own = momentsOf(a)[(SHIFTS ** 2 - 1) / 2];
-  return momentsOf(b).reduce((best, { sum, spread }, shift) => {
-    const products = patchProducts(a, b, shift % SHIFTS, Math.floor(shift / SHIFTS));
-    const covariance = products - (own.sum * sum) / PATCH_PX ** 2;
-    return own.spread * spread > 0 ? Math.max(best, covariance / (own.spread * spread)) : best;
-  }, 0);
+  return momentsOf(b).reduce(
+    (best, { sum, spread }, shift) => {
+      const products = patchProducts(a, b, shift % SHIFTS, Math.floor(shift / SHIFTS));
+      const covariance = products - (own.sum * sum) / PATCH_PX ** 2;
+      const correlation = covariance / (own.spread * spread);
+      if (!(correlation > best.correlation)) return best;
+      return {
+        correlation,
+        x: (shift % SHIFTS) - MAX_SHIFT_PX,
+        y: Math.floor(shift / SHIFTS) - MAX_SHIFT_PX,
+      };
+    },
+    { correlation: 0, x: 0, y: 0 },
+  );
 }
 
-/** Whether these two are far more alike than the first is with other frames, which may be of another material. */
-function isNearCopy(sketch: Sketch, other: Sketch, all: Sketch[]): boolean {
-  const correlation = patchCorrelation(sketch, other);
+/** Whether this is far more than the frame correlates with others, which may be of another material. */
+function isStriking(correlation: number, sketch: Sketch, other: Sketch, all: Sketch[]): boolean {
   if (correlation >= SURE_CORRELATION) return true;
   if (correlation < 1 - DIFFERENCE_FRACTION) return false;
   const strangers = all.slice(0, COMPARED_FRAMES + 2).filter((one) => one !== sketch && one !== other);
-  const typical = quantile([0, ...strangers.map((one) => patchCorrelation(sketch, one))], 0.7);
+  const typical = quantile([0, ...strangers.map((one) => bestShift(sketch, one).correlation)], 0.7);
   return 1 - correlation <= DIFFERENCE_FRACTION * (1 - typical);
 }
 
-/** The indices of the sketches that are no near copy of an earlier one. */
-export function withoutNearCopies(sketches: Sketch[]): number[] {
-  const kept: number[] = [];
-  sketches.forEach((sketch, index) => {
-    const candidates: { other: Sketch; correlation: number }[] = [];
-    for (const other of kept.slice(-MAX_COMPARED).map((earlier) => sketches[earlier])) {
-      if (Math.max(sketch.level / other.level, other.level / sketch.level) > MAX_LEVEL_RATIO) continue;
-      const correlation = layoutCorrelation(sketch, other);
-      if (correlation >= MIN_LAYOUT_CORRELATION) candidates.push({ other, correlation });
+/** The fractions of the squares that have detail, that differ by more than noise, and that show something else. */
+function compareFrames(one: Frame, other: Frame, gain: number, shift: { x: number; y: number }) {
+  const { width, height } = one;
+  const sidePx = 2 * SQUARE_STEPS;
+  const pitchPx = Math.max(Math.ceil(Math.sqrt((width * height) / MAX_SQUARES)), sidePx);
+  const read = ({ pixels, channels, width: stride }: Frame, left: number, top: number, scale: number) =>
+    new Float32Array(SQUARE_STEPS ** 2).map((_, step) => {
+      const at = (top + 2 * Math.floor(step / SQUARE_STEPS)) * stride + left + 2 * (step % SQUARE_STEPS);
+      const pair = (first: number) => lumaAt(pixels, channels, first) + lumaAt(pixels, channels, first + 1);
+      return (scale * (pair(at) + pair(at + stride))) / 4;
+    });
+  const counts = { all: 0, detailed: 0, changed: 0, different: 0 };
+  for (
+    let top = MAX_SHIFT_PX;
+    top + sidePx + MAX_SHIFT_PX <= Math.min(height, other.height);
+    top += pitchPx
+  ) {
+    for (
+      let left = MAX_SHIFT_PX;
+      left + sidePx + MAX_SHIFT_PX <= Math.min(width, other.width);
+      left += pitchPx
+    ) {
+      const a = read(one, left, top, 255 / whiteLevel(one));
+      const b = read(other, left + shift.x, top + shift.y, (gain * 255) / whiteLevel(one));
+      const [meanA, meanB] = [mean(a), mean(b)];
+      const detail = mean(a.map((level, at) => (level - meanA) ** 2 + (b[at] - meanB) ** 2));
+      const difference = mean(a.map((level, at) => (level - b[at]) ** 2));
+      counts.all++;
+      if (detail > 4 * NOISE) counts.detailed++;
+      if (difference > NOISE) counts.changed++;
+      if (difference > Math.max(4 * NOISE, (1 - SAME_CORRELATION) * detail)) counts.different++;
     }
-    const likeliest = candidates.sort((a, b) => b.correlation - a.correlation).slice(0, CANDIDATES);
-    if (!likeliest.some(({ other }) => isNearCopy(sketch, other, sketches))) kept.push(index);
-  });
-  return kept;
+  }
+  const { all, detailed, changed, different } = counts;
+  return { detailed: detailed / all, changed: changed / all, different: different / all };
+}
+
+interface Sketched {
+  place: number;
+  sketch: Sketch;
+}
+
+export class NearCopies {
+  /** By the two frames' places. */
+  readonly #answers = new Map<string, boolean>();
+
+  constructor(private readonly read: (place: number) => Promise<Frame>) {}
+
+  /** The places of the frames that are no near copy of an earlier one. */
+  async without(frames: Sketched[]): Promise<number[]> {
+    const sketches = frames.map(({ sketch }) => sketch);
+    const kept: Sketched[] = [];
+    for (const frame of frames) {
+      const { sketch } = frame;
+      const candidates: { other: Sketched; correlation: number }[] = [];
+      for (const other of kept.slice(-MAX_COMPARED)) {
+        const ratio = sketch.level / other.sketch.level;
+        const correlation =
+          Math.max(ratio, 1 / ratio) > MAX_LEVEL_RATIO ? 0 : layoutCorrelation(sketch, other.sketch);
+        if (correlation >= MIN_LAYOUT_CORRELATION) candidates.push({ other, correlation });
+      }
+      let isCopy = false;
+      for (const { other } of candidates.sort((a, b) => b.correlation - a.correlation).slice(0, CANDIDATES)) {
+        const key = `${frame.place} ${other.place}`;
+        isCopy = this.#answers.get(key) ?? (await this.#isCopy(frame, other, sketches));
+        this.#answers.set(key, isCopy);
+        if (isCopy) break;
+      }
+      if (!isCopy) kept.push(frame);
+    }
+    return kept.map(({ place }) => place);
+  }
+
+  /**
+   * The middles alone cannot tell. They are alike in different pieces of a striped cloth, or where they show the belt,
+   * and on smooth material they are mostly noise.
+   */
+  async #isCopy(one: Sketched, other: Sketched, all: Sketch[]): Promise<boolean> {
+    const best = bestShift(one.sketch, other.sketch);
+    const isAlike = isStriking(best.correlation, one.sketch, other.sketch, all);
+    if (!isAlike && layoutCorrelation(one.sketch, other.sketch) < STILL_LAYOUT_CORRELATION) return false;
+    const [a, b] = await Promise.all([this.read(one.place), this.read(other.place)]);
+    const gain = one.sketch.level / other.sketch.level;
+    const shifted = isAlike && compareFrames(a, b, gain, best);
+    if (shifted && shifted.different <= MAX_DIFFERENT_SHARE * shifted.detailed) return true;
+    const { detailed, changed } = compareFrames(a, b, gain, { x: 0, y: 0 });
+    return changed < MAX_DIFFERENT_SHARE * detailed;
+  }
 }

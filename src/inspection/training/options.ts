@@ -1,4 +1,6 @@
+import type { Box, FrameSet } from '../../imaging/frame.js';
 import type { DefectSet } from '../../imaging/labels.js';
+import type { Tolerances } from '../frame-checks/learn-limits.js';
 import type { DrawnArea } from '../roi/area.js';
 import type { ReferenceFrames } from './sensor.js';
 
@@ -13,6 +15,11 @@ export interface TrainingOptions extends ReferenceFrames {
   area?: DrawnArea;
   /** False to inspect the whole area even where the good frames show a background. */
   findEdge?: boolean;
+  /** Frames of the belt with no material on it. */
+  empty?: FrameSet;
+  /** A patch of the frame that is no material, and shows how strong the light is. */
+  reference?: Box;
+  tolerances?: Tolerances;
   /** Also find the smallest defects that the recipe catches, which takes about 300 more inspections. */
   findLimits?: boolean;
   minDefectPx?: number;

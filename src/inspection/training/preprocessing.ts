@@ -1,8 +1,11 @@
 import type { FrameSize } from '../../imaging/frame.js';
-import { peakOfFeature } from '../../imaging/grid.js';
+import { peakOfFeature, shapeOver } from '../../imaging/grid.js';
+import { BLOCK_PX } from '../extractor.js';
+import { MIN_PATCH_PX, steadyLevel } from '../frame-checks/light.js';
+import type { FrameStatistics } from '../frame-checks/statistics.js';
 import type { Measurement } from '../model.js';
-import { drawArea } from '../roi/area.js';
-import { BackgroundEstimate } from '../roi/learn-background.js';
+import { drawArea, drawnMask, hideBoxes } from '../roi/area.js';
+import { learnArea } from '../roi/learn-area.js';
 import { materialSpansPx } from '../roi/material.js';
 import { OUTLINE_FAULTS } from '../roi/outline.js';
 import { RULES } from '../rules.js';
@@ -39,22 +42,32 @@ async function readSensor(set: TrainingSet, minSidePx: number) {
   return seen;
 }
 
-async function learnBackground(set: TrainingSet, preprocessing: Measurement): Promise<void> {
-  const estimate = new BackgroundEstimate();
-  await set.scan('Finding the edge', preprocessing, set.all, ({ blocks, mask }) =>
-    estimate.add(blocks, mask),
-  );
-  preprocessing.area.background = estimate.result();
+/** The user's area, less the reference patch. */
+function areaOf({ area, reference }: TrainingOptions, frameSize: FrameSize | null): Measurement['area'] {
+  if (!frameSize || !(area ?? reference)) return {};
+  const drawn = drawArea(area ?? [{ x: 0, y: 0, ...frameSize }], frameSize);
+  if (!reference) return { drawn };
+  const { x, y, width, height } = reference;
+  if (x + width > frameSize.width || y + height > frameSize.height)
+    throw new Error(`The reference patch reaches outside the ${frameSize.width}x${frameSize.height} frame.`);
+  if (Math.min(width, height) < MIN_PATCH_PX)
+    throw new Error(`The reference patch needs sides of at least ${MIN_PATCH_PX} pixels.`);
+  const { values } = hideBoxes(shapeOver(frameSize, BLOCK_PX), drawnMask({ drawn }, frameSize), [reference]);
+  if (!values.includes(1)) throw new Error('The reference patch covers all of the inspected area.');
+  return { drawn: Buffer.from(values).toString('base64'), patch: reference };
 }
 
 async function measureLight(set: TrainingSet, preprocessing: Measurement) {
   const shading = new ShadingEstimate();
   const roughness: number[] = [];
+  const levels: FrameStatistics[] = [];
   const spans: number[][] = [];
   const outlines: { notchPx: number; filled: number }[] = [];
   await set.scan('Measuring the light', preprocessing, set.all, (scan) => {
     const { blocks, mask, material, statistics } = scan;
+    if (scan.extent.blocks === 0) return;
     shading.add(blocks, mask);
+    levels.push(statistics);
     roughness.push(Math.max(...COARSE_LAGS.map((lag) => statistics.signature[lag])));
     if (!material) return;
     const [across, down] = materialSpansPx(material);
@@ -62,7 +75,7 @@ async function measureLight(set: TrainingSet, preprocessing: Measurement) {
     const filled = Math.min(across / blocks.columns, down / blocks.rows) / blocks.cellPx;
     outlines.push({ notchPx: peakOfFeature(scan.grid('outline'), NOTCH), filled });
   });
-  return { shading, roughness, spans, outlines };
+  return { shading, roughness, levels, spans, outlines };
 }
 
 /**
@@ -80,11 +93,13 @@ export async function learnPreprocessing(
   set: TrainingSet,
   minSidePx: number,
   options: TrainingOptions,
-): Promise<Measurement & { frameSize: FrameSize | null }> {
+): Promise<Measurement & { frameSize: FrameSize | null; mayShowBelt: boolean }> {
   const { moments, coloured, hasGrey } = await readSensor(set, minSidePx);
   const frameSize = moments && { width: moments.width, height: moments.height };
-  if (!moments && (options.dark ?? options.flat ?? options.area)) {
-    throw new Error('Dark frames, flat frames and a drawn area need good images that are all of one size.');
+  if (!moments && (options.dark ?? options.flat ?? options.area ?? options.reference)) {
+    throw new Error(
+      'Dark frames, flat frames, a drawn area and a reference patch need good images that are all of one size.',
+    );
   }
   const correction: Measurement['correction'] = {
     lightSigmaPx: 32,
@@ -92,10 +107,9 @@ export async function learnPreprocessing(
     colour: coloured && !hasGrey,
   };
   if (moments) correction.sensor = await learnSensor(moments, options);
-  const area: Measurement['area'] =
-    frameSize && options.area ? { drawn: drawArea(options.area, frameSize) } : {};
+  const area = areaOf(options, frameSize);
   const preprocessing = { correction, channels: [], rules: RULES, area, frameSize };
-  if (options.findEdge !== false) await learnBackground(set, preprocessing);
+  const mayShowBelt = options.findEdge !== false && (await learnArea(set, preprocessing, options.empty));
 
   let light = await measureLight(set, preprocessing);
   if (area.background && isOwnRim(light)) {
@@ -111,5 +125,10 @@ export async function learnPreprocessing(
     if (background?.sides[2 * axis] && background.sides[2 * axis + 1])
       background.spansPx[axis] = median(spans.map((span) => span[axis]));
   }
-  return preprocessing;
+  area.referenceLevel = steadyLevel(light.levels);
+  if (area.patch && area.referenceLevel === undefined)
+    throw new Error(
+      'The reference patch does not show the light. It must be neither black nor white, and no material may cover it.',
+    );
+  return { ...preprocessing, mayShowBelt };
 }

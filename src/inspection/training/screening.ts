@@ -7,7 +7,7 @@ import { saturationOf } from '../frame-checks/form.js';
 import { findFlatRuns, hasLostRows, learnFlatRows, type FlatRun } from '../frame-checks/lost-rows.js';
 import type { Model } from '../model.js';
 import { median, quantile } from '../statistics/summary.js';
-import { sketchOf, withoutNearCopies, type Sketch } from './near-copies.js';
+import { NearCopies, sketchOf, type Sketch } from './near-copies.js';
 import type { Reporter } from './training-set.js';
 
 /** Where this fraction of the frames agree in size or colour, the others are strays. */
@@ -17,7 +17,9 @@ const STRAY_SIZE_FACTOR = 2;
 const SIZE_MARGIN = 1.25;
 const SAMPLES = 4000;
 /** A frame is blank if a smaller fraction of its pixels is neither black nor white, or differs from one nearby. */
-const MIN_DETAIL_FRACTION = 0.02;
+const MIN_DETAIL_FRACTION = 0.004;
+/** A mask has fewer grey pixels than this fraction, from compression, and fewer than it has black or white ones. */
+const MAX_MASK_GREYS = 0.02;
 /** A black and white picture with more edges than this is a texture, and no mask. */
 const MAX_MASK_DETAIL = 0.2;
 const [BLACK_LEVEL, WHITE_LEVEL] = [20, 250];
@@ -62,7 +64,8 @@ function isBlank(frame: Frame): boolean {
   const greys = lit + unclipped - samples;
   return (
     Math.min(lit, unclipped, detailed) < MIN_DETAIL_FRACTION * samples ||
-    (greys < MIN_DETAIL_FRACTION * samples && detailed < MAX_MASK_DETAIL * samples)
+    (greys < Math.min(MAX_MASK_GREYS * samples, lit / 2, unclipped / 2) &&
+      detailed < MAX_MASK_DETAIL * samples)
   );
 }
 
@@ -112,7 +115,8 @@ export class Screening {
   /** One of each digest, in an order that their pixels decide. So the order of recording matters only where neighbours overlap. */
   readonly #unique: Facts[];
   /** The distinct frames before any was left out for looking defective. */
-  readonly offered: FrameSet;
+  offered: FrameSet = { names: [], read: (index) => this.frames.read(index) };
+  readonly #copies: NearCopies;
   #distinct: Distinct | undefined;
 
   private constructor(
@@ -130,7 +134,7 @@ export class Screening {
         if (reason) this.#reasons.set(member.digest, reason);
       }
     }
-    this.offered = this.distinct;
+    this.#copies = new NearCopies((place) => frames.read(place));
   }
 
   static async of(frames: FrameSet, report?: Reporter): Promise<Screening> {
@@ -139,7 +143,9 @@ export class Screening {
       facts.push(factsOf(frame, place));
       await report?.('Looking for copies', place + 1, frames.names.length);
     }
-    return new Screening(frames, facts);
+    const screening = new Screening(frames, facts);
+    screening.offered = await screening.distinct();
+    return screening;
   }
 
   /** In the given order. */
@@ -156,16 +162,13 @@ export class Screening {
   }
 
   /** Those that remain, without copies and near copies. `places` has the index that each was given at. */
-  get distinct(): Distinct {
-    return (this.#distinct ??= this.#findDistinct());
+  async distinct(): Promise<Distinct> {
+    return (this.#distinct ??= await this.#findDistinct());
   }
 
-  #findDistinct(): Distinct {
+  async #findDistinct(): Promise<Distinct> {
     const { frames } = this;
-    const remaining = this.#remaining();
-    const places = withoutNearCopies(remaining.map(({ sketch }) => sketch)).map(
-      (index) => remaining[index].place,
-    );
+    const places = await this.#copies.without(this.#remaining());
     const { names, classes } = frames;
     return {
       places,

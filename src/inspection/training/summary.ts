@@ -2,6 +2,7 @@ import { DEFAULT_METHOD } from '../detectors/table.js';
 import type { Model } from '../model.js';
 import { CRACK_WIDTH_PX } from '../painted/detection-limits.js';
 import type { DetectionLimit } from '../painted/limit.js';
+import { explainArea, type AreaReport } from './area-report.js';
 import type { countStopped, ProposedPlace } from './known-defects.js';
 
 export interface TrainingReport {
@@ -11,7 +12,7 @@ export interface TrainingReport {
   /** Left out of the recipe, because they look defective or are no picture of the material. */
   suspects: { name: string; reason: string }[];
   deadPixels: number;
-  foundEdge: boolean;
+  area: AreaReport;
   /** Sentences on what is wrong with the camera's settings or the light. */
   cameraFaults: string[];
   /** The frames that were kept, each scored by a model that had not seen it. */
@@ -56,6 +57,10 @@ function objections(report: TrainingReport, method: string): string[] {
     .map(({ name }) => name)
     .join(', ');
   const found: string[] = [];
+  if (report.area.belt === 'not_found')
+    found.push(
+      'It cannot tell the material from the empty belt, so it would inspect the belt and check no outline. Use a belt that is darker, brighter or of another colour than the material.',
+    );
   if (missedGross.length > 0) {
     const kinds = missedGross.map(({ kind, missed, tried }) => `${kind} (${missed} of ${tried})`);
     const cause =
@@ -174,8 +179,6 @@ function explainSample(report: TrainingReport): string[] {
     );
   if (report.deadPixels > 0)
     lines.push(`Dead pixels, filled in from their neighbours: ${report.deadPixels}.`);
-  if (report.foundEdge)
-    lines.push('There is background in view: the edge of the material is followed, and its outline checked.');
   if (independentFrames < scored.length)
     lines.push(
       `Neighbouring images are alike: the ${scored.length} count as ${independentFrames} independent ones.`,
@@ -186,7 +189,7 @@ function explainSample(report: TrainingReport): string[] {
 /** What a training's report means for the line, in sentences. */
 export function explainTraining(report: TrainingReport, per?: Pace): string[] {
   const { falseRejectRate, expectedRate, supportedRate, moreFrames, settledRate } = report;
-  const lines = explainSample(report);
+  const lines = [...explainArea(report.area), ...explainSample(report)];
   if (falseRejectRate === null) {
     lines.push(`This threshold rejects ${percent(report.rejectedFraction)} of these images.`);
   } else {

@@ -10,11 +10,18 @@ import {
   thresholdFor,
 } from '../calibration/threshold.js';
 import { DEFAULT_METHOD, DETECTORS } from '../detectors/table.js';
-import { baselineOf, learnFrameLimits, rateOfFailedChecks } from '../frame-checks/learn-limits.js';
-import type { Model } from '../model.js';
+import { usualColour } from '../frame-checks/colour.js';
+import {
+  baselineOf,
+  learnFrameLimits,
+  rateOfFailedChecks,
+  withTolerances,
+} from '../frame-checks/learn-limits.js';
+import type { FrameLimits, Model } from '../model.js';
 import { measureDetectionLimits } from '../painted/detection-limits.js';
 import { missedKinds } from '../painted/gross.js';
 import { median } from '../statistics/summary.js';
+import { describeArea } from './area-report.js';
 import { fitGoodFrames } from './fit.js';
 import { countStopped, judgeDefects, lacksPlaces, placeDefects } from './known-defects.js';
 import type { TrainingOptions } from './options.js';
@@ -51,9 +58,13 @@ function complete(fit: Fitted, screening: Screening, options: TrainingOptions) {
     minScale: fit.minScale,
     independent: independentCount(set.inRecordedOrder().map((index) => scores[index])),
   };
+  const colours = set
+    .byClass(set.all)
+    .map((some) => usualColour(some.map((index) => statistics[index].colour)));
+  const adjust = (limits: FrameLimits) => withTolerances({ ...limits, colours }, options.tolerances ?? {});
   const calibration = {
     ...sample,
-    checkRate: rateOfFailedChecks(statistics, set.folds),
+    checkRate: rateOfFailedChecks(statistics, set.folds, adjust),
     ceiling: ceilingFor(
       sample,
       fit.grossTrials.map(({ score }) => score),
@@ -68,7 +79,7 @@ function complete(fit: Fitted, screening: Screening, options: TrainingOptions) {
     ...scoring,
     calibration,
     frameLimits: {
-      ...learnFrameLimits(statistics, set.folds),
+      ...adjust(learnFrameLimits(statistics, set.folds)),
       ...screening.formLimits(places, frameSize !== null),
     },
     baseline,
@@ -122,7 +133,12 @@ export async function train(
     copies: frames.names.length - suspects.length - scores.length,
     suspects,
     deadPixels: model.correction.sensor?.deadPixels.length ?? 0,
-    foundEdge: model.area.background !== undefined,
+    area: await describeArea(
+      model,
+      set,
+      fit.statistics.map(({ coverage }) => coverage),
+      fit.mayShowBelt ? (options.empty ? 'not_found' : 'doubtful') : null,
+    ),
     cameraFaults: await cameraFaultsOf(set),
     scored: set.inRecordedOrder().map((index) => ({ name: set.frames.names[index], score: scores[index] })),
     independentFrames: independent,

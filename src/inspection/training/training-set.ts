@@ -16,6 +16,9 @@ const CACHE_BYTES = 32 * 2 ** 20;
 
 export type Progress = (stage: string, done: number, total: number) => void;
 
+/** Goes through some good frames, or through those with these indices. */
+export type Pass = (visit: (frame: Frame, index: number) => unknown, indices?: number[]) => Promise<void>;
+
 /** Shows progress, lets other work run, and throws if the training has been cancelled. */
 export type Reporter = (...progress: Parameters<Progress>) => Promise<void>;
 

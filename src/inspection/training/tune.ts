@@ -8,7 +8,10 @@ import {
   lowThresholdFor,
   thresholdFor,
 } from '../calibration/threshold.js';
+import { checkForm } from '../frame-checks/form.js';
+import { acceptMaterial, withTolerances, type Tolerances } from '../frame-checks/learn-limits.js';
 import type { Model } from '../model.js';
+import { Scanner } from '../scanner.js';
 import { areStopped, inspectEach, judgeDefects, namesOutside, type ProposedPlace } from './known-defects.js';
 import { learnDefects } from './revise.js';
 import { createReporter, type Progress } from './training-set.js';
@@ -18,6 +21,8 @@ const COMPARED_RATES = [0.05, 0.02, 0.01, 0.005, 0.001];
 const MISS_COST = 3;
 /** No line could live with more, so the rest of the overlap is left to pass, and the table shows it. */
 const MAX_GOOD_REJECTED = 0.05;
+/** Beyond this fraction, tuning has failed. */
+const MAX_GOOD_STOPPED = 0.25;
 const MIN_GOOD_FRAMES = 10;
 
 export interface TuningOptions {
@@ -25,6 +30,7 @@ export interface TuningOptions {
   threshold?: number;
   good?: FrameSet;
   defects?: DefectSet;
+  tolerances?: Tolerances;
 }
 
 /** What one threshold does. */
@@ -63,6 +69,19 @@ function separate(good: number[], bad: number[], ceiling: number): number {
   return best;
 }
 
+/** The model with limits that take these frames for its material, as a new lot needs. */
+async function withMaterialOf(model: Model, good: FrameSet | undefined) {
+  const frameLimits = structuredClone(model.frameLimits);
+  let widenings = 0;
+  using scanner = new Scanner(model);
+  for (let index = 0; good && index < good.names.length; index++) {
+    const frame = await good.read(index);
+    if (!checkForm(frame, model) && acceptMaterial(frameLimits, scanner.scan(frame).statistics, model.rules))
+      widenings++;
+  }
+  return { model: { ...model, frameLimits }, isWidened: widenings > 0 };
+}
+
 export function withThreshold(model: Model, threshold: number): Model {
   return { ...model, threshold, lowThreshold: lowThresholdFor(threshold, model.baseline.score) };
 }
@@ -78,10 +97,14 @@ export async function tune(
   others: Choice[];
   proposed: ProposedPlace[];
   uninspected: string[];
+  /** The limits on the shade, colour and roughness have been widened for the good images. */
+  isWidened: boolean;
 }> {
-  const { model, proposed } = options.defects
+  const { model: learnt, proposed } = options.defects
     ? await learnDefects(original, options.defects, createReporter(onProgress))
     : { model: original, proposed: [] };
+  const frameLimits = withTolerances(learnt.frameLimits, options.tolerances ?? {});
+  const { model, isWidened } = await withMaterialOf({ ...learnt, frameLimits }, options.good);
   const judged = options.defects ? await judgeDefects(model, options.defects) : [];
   const bad = judged.map(({ score }) => score);
   const good = options.good
@@ -128,14 +151,21 @@ export async function tune(
     return bad.length > 0 ? separate(good, bad, ceiling) : atRate(DEFAULT_RATE);
   };
   const threshold = options.threshold ?? choose();
+  const chosen = await choice('new', threshold, options.falseRejectRate);
+  const allowed = Math.max(MAX_GOOD_STOPPED, 2 * (options.falseRejectRate ?? 0)) * good.length;
+  if (options.threshold === undefined && chosen.goodRejected > Math.max(allowed, 1))
+    throw new Error(
+      `No safe threshold passes these good images: ${chosen.goodRejected} of ${good.length} would still be stopped. See why with inspect. If they are another kind of material, teach the recipe again from both folders.`,
+    );
   const others = [await choice('before', original.threshold)];
   for (const rate of hasScores ? COMPARED_RATES : [])
     others.push(await choice(`aim ${100 * rate}%`, atRate(rate), rate));
   return {
     model: modelAt(threshold),
-    chosen: await choice('new', threshold, options.falseRejectRate),
+    chosen,
     others,
     proposed,
+    isWidened,
     uninspected: namesOutside(judged),
   };
 }

@@ -25,7 +25,10 @@ export const REGISTERS = {
   age_ms: word(106, "From the trigger's arrival, or the capture, until this read."),
   score_percent: word(107, 'Its score, in per cent of the threshold.'),
   defect_count: word(108, 'How many defects were found.'),
-  defect_kind: word(109, 'Of the worst one: 0 none, 1 crack, 2 spot, 3 area.'),
+  defect_kind: word(
+    109,
+    'Of the worst one: 0 none, 1 crack, 2 spot, 3 area, 4 chip, 5 burr, 6 missing hole, 7 size.',
+  ),
   defect_x: word(110, 'The left edge of its box in pixels.'),
   defect_y: word(111, 'The top edge.'),
   defect_width: word(112, 'The width.'),

@@ -75,7 +75,7 @@ const boxesOnly = ({ defects }: AuditRecord): Findings => ({ map: null, threshol
 function findingsOf({ log }: Archive, record: AuditRecord, frame: Frame): Findings {
   if (!log.recipeBytes(record.recipe_hash)) return boxesOnly(record);
   using inspector = new Inspector(storedRecipe(log, record).model);
-  return inspector.inspect(frame);
+  return inspector.inspect(frame, record.hidden);
 }
 
 export async function describePart(archive: Archive, key: Position): Promise<PartDetail> {

@@ -1,9 +1,10 @@
 import { basename, join } from 'node:path';
 import { openImageFolder } from '../../imaging/files/folder.js';
-import { encodeJpeg } from '../../imaging/files/preview.js';
+import { encodeJpeg, encodePicture } from '../../imaging/files/preview.js';
 import { readImage } from '../../imaging/files/read.js';
 import type { Box } from '../../imaging/frame.js';
 import type { Model } from '../../inspection/model.js';
+import { explainArea } from '../../inspection/training/area-report.js';
 import type { TrainingOptions } from '../../inspection/training/options.js';
 import { averageReference } from '../../inspection/training/sensor.js';
 import { judgeTraining } from '../../inspection/training/summary.js';
@@ -19,12 +20,14 @@ export interface RecordedFrames {
   folder: string;
   frames: Record<FrameKind, number>;
   area: Box[];
+  reference: Box | null;
 }
 
 export interface TeachingOptions {
   rate: number;
   partsPerHour: number;
   detector: Pick<TrainingOptions, 'method' | 'methodOptions'>;
+  tolerances: TrainingOptions['tolerances'];
   mmPerPx?: number;
 }
 
@@ -44,19 +47,22 @@ function filtersOf({ channels }: Model): Taught['filters'] {
 }
 
 export async function learnMaterial(
-  { folder, frames, area }: RecordedFrames,
-  { rate, partsPerHour, detector, mmPerPx }: TeachingOptions,
+  { folder, frames, area, reference }: RecordedFrames,
+  { rate, partsPerHour, detector, tolerances, mmPerPx }: TeachingOptions,
   onProgress: Progress,
 ): Promise<{ model: Model; taught: Taught }> {
-  const reference = (kind: FrameKind) => (frames[kind] > 0 ? openImageFolder(join(folder, kind)) : undefined);
+  const recorded = (kind: FrameKind) => (frames[kind] > 0 ? openImageFolder(join(folder, kind)) : undefined);
   const good = await openImageFolder(join(folder, 'good'));
   const options = {
     ...detector,
     mmPerPx,
     falseRejectRate: rate,
     area: area.length > 0 ? area : undefined,
-    dark: await reference('dark'),
-    flat: await reference('flat'),
+    dark: await recorded('dark'),
+    flat: await recorded('flat'),
+    empty: await recorded('empty'),
+    reference: reference ?? undefined,
+    tolerances,
   };
   const { model, report } = await train(good, options, onProgress);
   const highest = report.scored
@@ -82,6 +88,8 @@ export async function learnMaterial(
       fit_to_use: isFit,
       answer: answer.join(' '),
       warnings,
+      area: explainArea(report.area),
+      area_picture: (await encodePicture(report.area.picture, THUMBNAIL_PX)).photo,
       unusual: [...suspects, ...highest],
       filters: filtersOf(model),
     },

@@ -20,7 +20,7 @@ async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPar
   for await (const [part, frame] of marks.withFrames(
     marks.all.filter(({ mark, recipe }) => mark.kind === 'good' && recipe === name),
   )) {
-    if (inspector.inspect(frame).verdict === 'reject') parts.push(part);
+    if (inspector.inspect(frame, part.hidden).verdict === 'reject') parts.push(part);
   }
   return parts;
 }
@@ -84,9 +84,9 @@ export async function tryRecipe(archive: Archive, candidate: Named, active?: Nam
       .catch(() => void trial.unreadable.push(`the picture of the part ${part.part_id}`));
     if (!frame) continue;
     const mark = part.mark?.kind ?? null;
-    const { verdict: after, reason } = next.inspect(frame);
+    const { verdict: after, reason } = next.inspect(frame, part.hidden);
     const { boot_id, seq, part_id } = part;
-    let before = present?.inspect(frame).verdict ?? part.verdict;
+    let before = present?.inspect(frame, part.hidden).verdict ?? part.verdict;
     // A defect that was caught once counts as lost, also if the active recipe passes it already.
     if (mark === 'defect' && before === 'pass' && after === 'pass') before = part.verdict;
     trial.checked++;

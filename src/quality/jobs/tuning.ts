@@ -25,8 +25,8 @@ export async function describeTuning({ marks }: Archive, { model, name }: Tuned)
   using inspector = new Inspector(model);
   const marked: Tuning['marked'] = [];
   const mine = marks.all.filter(({ recipe }) => recipe === (name ?? recipe));
-  for await (const [{ boot_id, seq, part_id, mark }, frame] of marks.withFrames(mine)) {
-    const inspection = inspector.inspect(frame);
+  for await (const [{ boot_id, seq, part_id, mark, hidden }, frame] of marks.withFrames(mine)) {
+    const inspection = inspector.inspect(frame, hidden);
     const score = inspector.comparableScore(inspection);
     // Without a name, only its texture tells that a picture is of this material.
     if (inspection.verdict !== 'error' && (name ?? inspection.reason !== 'wrong_material'))

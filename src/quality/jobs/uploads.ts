@@ -1,4 +1,4 @@
-import { defectFields } from '../../contract/verdict-fields.js';
+import { defectFields, materialFields } from '../../contract/verdict-fields.js';
 import { atDepth } from '../../imaging/depth.js';
 import { withImage } from '../../imaging/files/read.js';
 import type { Frame } from '../../imaging/frame.js';
@@ -40,7 +40,7 @@ export async function markUpload(
   budgetMb: number,
 ): Promise<MarkedPart> {
   const { frame, inspection } = await inspectUpload(upload, recipe);
-  const { verdict, reason, score, threshold, defects, defectCount } = inspection;
+  const { verdict, reason, score, threshold, defects, defectCount, measures } = inspection;
   if (verdict === 'error')
     throw new Error(`${upload.name} cannot be judged: ${reason.replaceAll('_', ' ')}.`);
   const part: MarkedPart = {
@@ -51,6 +51,7 @@ export async function markUpload(
     ...{ captured_at: Date.now(), expires_at: Date.now(), latency_ms: 0, part_id: upload.name, lot: null },
     ...{ verdict, ok: verdict === 'pass', reason, detail: 'An uploaded picture.', score, threshold },
     ...{ defects, defect_count: defectCount, ...defectFields(defects.at(0)) },
+    ...{ ...materialFields(measures), light: measures?.light ?? null, hidden: null },
     ...{ recipe: recipe.name, recipe_hash: recipe.hash, delivery: 'not_sent', delivered_by: null },
     ...{ late_verdict: null, late_score: null, evidence: null, mark },
   };

@@ -52,13 +52,13 @@ test('train reports the smallest spot, crack and stain that the recipe catches',
 
 test('defects with masks and a class make the recipe more sensitive to their kind', async () => {
   const { defects } = await train('--defects', 'known', '-o', 'keen.recipe');
-  const caught = stopped(
-    (await inspect('keen.recipe', 'known')).filter(({ file }) => !file.includes('mask')),
-  );
+  const known = (await inspect('keen.recipe', 'known')).filter(({ file }) => !file.includes('mask'));
+  const caught = stopped(known);
   assert.deepEqual(defects, {
     images: 10,
     caught,
     classes: [{ class: 'pale', images: 10, caught }],
+    passed: known.filter(({ verdict }) => verdict === 'pass').map(({ file }) => file),
     proposed_places: [],
     outside_area: [],
   });

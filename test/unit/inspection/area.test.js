@@ -38,7 +38,7 @@ const MISSING = {
   'a round chip': [(u, v) => Math.hypot(u - 280, v - 200) < 20, 'defect'],
   'a notch': [(u, v) => Math.abs(u - 150) < 8 && v < 14, 'defect'],
   'a strip off one side': [(u) => u < 30, 'defect'],
-  'half the part': [(u) => u > 140, 'too_little_material'],
+  'half the part': [(u) => u > 140, 'defect'],
 };
 
 /** The box around the pixels that were material, and now show the belt. */

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { LightDrift } from '#dist/inspection/frame-checks/light-drift.js';
 import { Inspector } from '#dist/inspection/inspector.js';
 import { fromScore } from '#dist/inspection/layers/fusion.js';
 import { judgeTraining } from '#dist/inspection/training/summary.js';
@@ -86,23 +85,4 @@ test('a colour cast is stopped where parts vary more in another hue', async () =
   const inspector = await inspectorOf(tinted);
   assertPasses(inspector, tinted);
   for (const seed of [200, 201, 202]) assert.equal(inspector.inspect(tinted(seed, 1.12)).verdict, 'reject');
-});
-
-test('a part of another shade is stopped, and a slow drift of the light to the same level is not', async () => {
-  const { model } = await train(frameSet(30, surface), { falseRejectRate: 0.001 });
-  const inspector = new Inspector(model);
-  const drift = new LightDrift(model);
-  const reasons = (exposures) =>
-    exposures.map((exposure) => {
-      const inspection = inspector.inspect(surface(100, { exposure }), drift.light);
-      drift.observe(inspection);
-      return inspection.reason;
-    });
-  assert.deepEqual(reasons([1, 1.45, 1]), ['ok', 'wrong_material', 'ok']);
-  assert.deepEqual(new Set(reasons(Array(20).fill(0.62))), new Set(['wrong_material']));
-  const fading = Array.from({ length: 60 }, (_, part) => Math.max(1 - part / 100, 0.62));
-  assert.deepEqual(new Set(reasons(fading)), new Set(['ok']));
-  // A new lamp is a step too, but one to the light of the training.
-  const relit = reasons(Array(10).fill(1));
-  assert.deepEqual([relit[0], relit.at(-1)], ['wrong_material', 'ok']);
 });

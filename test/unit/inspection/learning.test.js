@@ -90,6 +90,7 @@ test('boxed defects of a kind that passed are learnt, in training and by a finis
     given: 8,
     caught: 8,
     classes: [{ name: 'ripple', given: 8, caught: 8 }],
+    passed: [],
     proposed: [],
     uninspected: [],
   });
@@ -225,7 +226,7 @@ test('cells whose dark rim and dark patches look like a ragged edge are inspecte
     return frame;
   };
   const { model, report } = await train(frameSet(30, cell));
-  assert.equal(report.foundEdge, false);
+  assert.equal(report.area.hasEdge, false);
   assert.ok(createRecipe('cell', model).hash);
 });
 

@@ -24,6 +24,7 @@ async function proposed(whileStoring = () => {}) {
   const controls = boot();
   const station = {
     recipe: () => controls.recipe,
+    misfit: () => undefined,
     isBusy: () => false,
     keepRecent: async () => {},
     activateVersion: (name, store) =>

@@ -237,6 +237,17 @@ test('dirt on the lens is a warning and no defect, its strip is still inspected,
   );
 });
 
+test('dirt stays hidden over a restart, unless the lens has been cleaned', () => {
+  const before = followWeb(model);
+  playDirty(before, GOOD, steady(600, 60));
+  const { roll } = before.end();
+  for (const isDirty of [true, false]) {
+    const follower = followWeb(model, {}, roll);
+    assert.ok(!playDirty(follower, GOOD, steady(120, 60), () => isDirty).includes('reject'));
+    assert.equal(follower.line.dirt.specks.length, Number(isDirty));
+  }
+});
+
 test('what dirt hides from every frame is a gap', () => {
   const follower = followWeb(model);
   const verdicts = playDirty(follower, GOOD, steady(1400, 140));

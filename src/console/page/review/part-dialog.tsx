@@ -20,6 +20,20 @@ function sizeOf({ width, height, width_mm, height_mm }: Defect): string {
     : `${width} × ${height} px`;
 }
 
+function partOf({
+  part_width,
+  part_height,
+  part_width_mm,
+  part_height_mm,
+  part_angle_deg,
+}: PartDetail): string | null {
+  if (!part_width) return null;
+  const size = part_width_mm
+    ? `${part_width_mm} × ${String(part_height_mm)} mm`
+    : `${part_width} × ${String(part_height)} px`;
+  return `${size}, at ${String(part_angle_deg)}°`;
+}
+
 function Marking({ part, onMarked }: { part: PartDetail; onMarked: () => void }) {
   const task = useTask();
   const isEngineer = useIsEngineer();
@@ -82,6 +96,8 @@ export function PartDialog(props: { part: Position; onClose: () => void; onMarke
                 Size: part.defects.length > 0 ? sizeOf(part.defects[0]) : null,
                 Defects: part.defect_count > 1 ? part.defect_count : null,
                 Score: `${rounded(part.score)}, threshold ${rounded(part.threshold)}`,
+                Part: partOf(part),
+                'Colour difference': typeof part.delta_e === 'number' ? rounded(part.delta_e) : null,
                 Time: timeOf(part.captured_at),
                 Recipe: `${part.recipe} (${part.recipe_hash.slice(0, 8)})`,
                 Lot: part.lot,

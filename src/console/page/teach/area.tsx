@@ -15,9 +15,14 @@ const between = ([x1, y1]: Point, [x2, y2]: Point): Box => ({
   height: Math.abs(y2 - y1),
 });
 
-/** Shows the inspected rectangles over a frame and, with `onDrawn`, lets a finger or mouse add one. */
-export function AreaLayer(props: { size: FrameSize; boxes: Box[]; onDrawn?: (box: Box) => void }) {
-  const { size, boxes, onDrawn } = props;
+/** Shows the inspected rectangles and the reference patch over a frame and, with `onDrawn`, lets a finger or mouse add one. */
+export function AreaLayer(props: {
+  size: FrameSize;
+  boxes: Box[];
+  reference: Box | null;
+  onDrawn?: (box: Box) => void;
+}) {
+  const { size, boxes, reference, onDrawn } = props;
   const [drag, setDrag] = useState<[Point, Point]>();
   const pointOf = ({ currentTarget, clientX, clientY }: TargetedPointerEvent<SVGSVGElement>): Point => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
@@ -42,6 +47,7 @@ export function AreaLayer(props: { size: FrameSize; boxes: Box[]; onDrawn?: (box
       {[...boxes, ...(drag ? [between(...drag)] : [])].map((box) => (
         <rect {...box} />
       ))}
+      {reference && <rect class="reference" {...reference} />}
     </svg>
   );
 }
@@ -49,18 +55,18 @@ export function AreaLayer(props: { size: FrameSize; boxes: Box[]; onDrawn?: (box
 /** The same as a drag, by keyboard. */
 export function AreaForm({
   size,
-  minPx,
+  action,
   onAdd,
 }: {
   size: FrameSize;
-  minPx: number;
+  action: string;
   onAdd: (box: Box) => void;
 }) {
   const fields = [
     ['x', 'Left', 0, 0],
     ['y', 'Top', 0, 0],
-    ['width', 'Width', minPx, size.width],
-    ['height', 'Height', minPx, size.height],
+    ['width', 'Width', 1, size.width],
+    ['height', 'Height', 1, size.height],
   ] as const;
   return (
     <Form
@@ -74,7 +80,7 @@ export function AreaForm({
           <input name={name} type="number" required min={min} defaultValue={initial} />
         </Field>
       ))}
-      <button>Add rectangle</button>
+      <button>{action}</button>
     </Form>
   );
 }

@@ -4,6 +4,12 @@ import { Field, Form, Problem, Progress, type Fields } from '../widgets/forms.js
 import { counted, percent, rounded } from '../words.js';
 import { MethodFields } from './method.js';
 
+const TOLERANCES = {
+  edgePx: 'Deepest chip or burr, in pixels (empty: from the good parts)',
+  sizePx: 'Error of width and height, in pixels (empty: from the good parts)',
+  deltaE: 'Colour difference, CIEDE2000 (empty: none)',
+};
+
 function Outcome({ taught, views }: { taught: Taught; views: number | null }) {
   return (
     <>
@@ -45,10 +51,12 @@ export function Learning({ mode, teaching, task }: { mode: Live['mode']; teachin
     continuous: { label: 'False rejects an hour', key: 'per_hour', scale: teaching.parts_per_hour },
     web: { label: 'False alarms in 1,000 m', key: 'per_1000_m', scale: teaching.views_per_1000_m ?? 0 },
   }[mode];
-  const learn = ({ aim, method, ...options }: Fields) => {
+  const learn = ({ aim, method, edgePx, sizePx, deltaE, ...options }: Fields) => {
     const methodOptions = Object.fromEntries(Object.entries(options).filter(([, text]) => text));
     const target = { [key]: Number(aim) / (key === 'rate' ? scale : 1) };
-    task.run(() => post('teaching/train', { ...target, method, methodOptions }));
+    const given = Object.entries({ edgePx, sizePx, deltaE }).filter(([, text]) => text);
+    const tolerances = Object.fromEntries(given.map(([name, text]) => [name, Number(text)]));
+    task.run(() => post('teaching/train', { ...target, ...tolerances, method, methodOptions }));
   };
   const aim = (taught?.rate ?? teaching.default_rate) * scale;
   // The form stays while it learns, and so keeps the choice of method.
@@ -57,6 +65,14 @@ export function Learning({ mode, teaching, task }: { mode: Live['mode']; teachin
       <p>Learns from {counted(frames.good, 'good frame')}. A lower aim misses more of the faint defects.</p>
       <Form onSend={learn}>
         <MethodFields />
+        <details class="stack">
+          <summary>Tolerances</summary>
+          {Object.entries(TOLERANCES).map(([name, label]) => (
+            <Field label={label}>
+              <input name={name} type="number" step="any" min={0} />
+            </Field>
+          ))}
+        </details>
         <div class="row">
           <Field label={label}>
             <input

@@ -64,6 +64,16 @@ export function References(props: RecordingProps) {
   );
 }
 
+export function EmptyBelt(props: RecordingProps) {
+  return (
+    <>
+      <h3>Empty belt</h3>
+      <p>Optional. If the belt has a texture or looks like the parts, run it empty and record it.</p>
+      <Recorder {...props} kind="empty" />
+    </>
+  );
+}
+
 export function GoodMaterial({ mode, ...props }: RecordingProps & { mode: Live['mode'] }) {
   return (
     <>

@@ -19,7 +19,7 @@ function Filter({ taps }: { taps: number[] }) {
   );
 }
 
-/** The frames that look least like the rest, to be dropped, and the filters that were learnt. */
+/** What is inspected, the frames that look least like the rest, and the filters that were learnt. */
 export function Result({
   taught,
   busy,
@@ -34,6 +34,15 @@ export function Result({
     setChosen(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
   return (
     <>
+      <h2>What is inspected</h2>
+      <div class="row">
+        <img
+          class="area-picture"
+          src={taught.area_picture}
+          alt="A good frame, blue where it is not inspected"
+        />
+      </div>
+      <p>{taught.area.join(' ')}</p>
       <div class="row spread">
         <h2>The least usual frames, with their share of the threshold</h2>
         <button disabled={busy || chosen.length === 0} onClick={() => onDrop(chosen)}>

@@ -10,7 +10,7 @@ import { counted, nameOf, timeOf } from '../words.js';
 import { Aim } from './aim.js';
 import { AreaForm, AreaLayer } from './area.js';
 import { Learning } from './learning.js';
-import { GoodMaterial, References } from './recording.js';
+import { EmptyBelt, GoodMaterial, References } from './recording.js';
 import { Result } from './result.js';
 
 const STEPS = [
@@ -54,19 +54,23 @@ function Start({ live }: { live: Live }) {
 
 function Steps({ live, teaching }: { live: Live; teaching: Teaching }) {
   const { picture, mode } = live;
-  const { area, frames, recording, training, taught, exposure } = teaching;
+  const { area, reference, frames, recording, training, taught, exposure } = teaching;
   const [chosen, setIndex] = useKept(
     `step ${teaching.started_at}`,
     taught || training ? 4 : frames.good > 0 ? 3 : 0,
   );
   const lastReachable = taught ? 5 : frames.good > 0 ? 4 : 3;
   // Whoever opens the page during a recording must see it, and its Stop.
-  const index = recording ? (recording.kind === 'good' ? 3 : 2) : Math.min(chosen, lastReachable);
+  const index = recording
+    ? { empty: 1, dark: 2, flat: 2, good: 3 }[recording.kind]
+    : Math.min(chosen, lastReachable);
   const [isCancelling, setCancelling] = useState(false);
   const task = useTask();
   const step = STEPS[index];
   const send = (path: string, body = {}) => task.run(() => post(`teaching/${path}`, body));
-  const addBox = (box: Box) => send('area', { boxes: [...area, box] });
+  const [drawsPatch, setDrawsPatch] = useState(false);
+  const addBox = (box: Box) =>
+    drawsPatch ? send('reference', { box }) : send('area', { boxes: [...area, box] });
   const reachable = (to: number) => !recording && to <= lastReachable;
   return (
     <div class="stack">
@@ -96,7 +100,12 @@ function Steps({ live, teaching }: { live: Live; teaching: Teaching }) {
           ) : (
             <Stage picture={picture} absent="No picture" bare>
               {picture && (
-                <AreaLayer size={picture} boxes={area} onDrawn={step === 'Area' ? addBox : undefined} />
+                <AreaLayer
+                  size={picture}
+                  boxes={area}
+                  reference={reference}
+                  onDrawn={step === 'Area' ? addBox : undefined}
+                />
               )}
             </Stage>
           )}
@@ -110,12 +119,26 @@ function Steps({ live, teaching }: { live: Live; teaching: Teaching }) {
                 Drag over the picture to inspect only those rectangles. With none, all material in view is
                 inspected, and its edge against a belt is found for you.
               </p>
-              {picture && <AreaForm size={picture} minPx={teaching.min_area_px} onAdd={addBox} />}
+              <label class="check">
+                <input type="checkbox" checked={drawsPatch} onChange={() => setDrawsPatch(!drawsPatch)} />
+                Draw a reference patch instead: a grey card that shows when the light changes
+              </label>
+              {picture && (
+                <AreaForm
+                  size={picture}
+                  action={drawsPatch ? 'Set the patch' : 'Add rectangle'}
+                  onAdd={addBox}
+                />
+              )}
+              {reference && (
+                <button onClick={() => send('reference', { box: null })}>Remove the reference patch</button>
+              )}
               <button disabled={area.length === 0} onClick={() => send('area', { boxes: [] })}>
                 {area.length > 0
                   ? `Clear ${counted(area.length, 'rectangle')}`
                   : 'Inspecting the whole picture'}
               </button>
+              <EmptyBelt teaching={teaching} send={send} />
             </>
           )}
           {step === 'Dark and flat' && <References teaching={teaching} send={send} />}

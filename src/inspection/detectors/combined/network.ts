@@ -1,6 +1,6 @@
 /* The network as one source of the default method: what it learns from, and what a recipe keeps of that. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Frame } from '../../../imaging/frame.js';
+import { grownBox, type Frame } from '../../../imaging/frame.js';
 import type { DefectSet } from '../../../imaging/labels.js';
 import type { Measurement } from '../../model.js';
 import { OUTPUTS } from '../../network/architecture.js';
@@ -98,18 +98,24 @@ async function readGood(
   const patches: Patch[] = [];
   await set.scan('Collecting examples', { ...base, channels: [contrastChannel(level)] }, chosen, (scan) => {
     const whole = wholePatch(scan.grid(0));
-    const { columns, rows } = whole.contrast;
+    const blockPx = scan.blocks.cellPx / 2 ** level;
+    const { extent } = scan;
+    const box = {
+      x: extent.left * blockPx,
+      y: extent.top * blockPx,
+      width: (extent.right + 1 - extent.left) * blockPx,
+      height: (extent.bottom + 1 - extent.top) * blockPx,
+    };
+    const inspected = cutPatch(
+      whole,
+      grownBox(box, 0, { width: whole.contrast.columns, height: whole.contrast.rows }),
+    );
+    const { columns, rows } = inspected.contrast;
     const height = Math.min(rows, Math.floor(Math.max(Math.sqrt(quota), quota / columns)));
-    const [left, top, right, bottom] = [
-      scan.extent.left,
-      scan.extent.top,
-      scan.extent.right,
-      scan.extent.bottom,
-    ].map((block) => ((block + 0.5) * scan.blocks.cellPx) / 2 ** level);
     // The patches of all frames together cover the material evenly.
-    const x = left + (right - left) * ((patches.length * GOLDEN_RATIO) % 1);
-    const y = top + (bottom - top) * ((patches.length * Math.SQRT2) % 1);
-    patches.push(cutPatch(whole, boxNear(whole.contrast, x, y, Math.floor(quota / height), height)));
+    const x = columns * ((patches.length * GOLDEN_RATIO) % 1);
+    const y = rows * ((patches.length * Math.SQRT2) % 1);
+    patches.push(cutPatch(inspected, boxNear(inspected.contrast, x, y, Math.floor(quota / height), height)));
   });
   return patches;
 }

@@ -56,9 +56,13 @@ export async function surveyMaterial(set: TrainingSet, base: Measurement): Promi
     { ...base, channels: [...channels, ...repeated.map(repeatsAt)] },
     some,
     (scan) => {
-      const { columns, rows, cellPx } = scan.blocks;
+      const { left, top, right, bottom } = scan.extent;
+      // A part is small however large its frame is.
+      const [columns, rows] = scan.found
+        ? [right + 1 - left, bottom + 1 - top]
+        : [scan.blocks.columns, scan.blocks.rows];
       seen.push({
-        sidePx: Math.min(columns, rows) * cellPx,
+        sidePx: Math.min(columns, rows) * scan.blocks.cellPx,
         roughnesses: levels.map((level) => {
           const [across, down] = meanRoughness(scan.grid(level));
           return across + down;

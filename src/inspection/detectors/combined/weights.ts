@@ -7,7 +7,7 @@ import { expectedGumbel, gumbelAbove, scoreAtRate } from '../../calibration/tail
 import { DEFAULT_RATE } from '../../calibration/threshold.js';
 import type { LayerLearner } from '../../layers/design.js';
 import { toScore } from '../../layers/fusion.js';
-import { centreAndSpread, USUAL_SCORE } from '../../layers/scales.js';
+import { centreAndSpread, leastSpread, USUAL_SCORE } from '../../layers/scales.js';
 import type { Scale } from '../../model.js';
 import { mean, quantile } from '../../statistics/summary.js';
 import { pool } from './fusion.js';
@@ -79,11 +79,18 @@ function fitTails(
   const count = Math.max(2, Math.round(tailFraction * good.length));
   const top = mean(Array.from({ length: count }, (_, rank) => expectedGumbel(rank, good.length)));
   const expected = (top - gumbelAbove(0.5)) / (gumbelAbove(0.1) - gumbelAbove(0.5));
-  return sources.map(({ minSpread = 1e-6, origin = 0 }, source) => {
+  return sources.map(({ minSpread, origin = 0 }, source) => {
     const peaks = good.map((own) => own[source]).sort((a, b) => b - a);
     const [centre, measured] = centreAndSpread(peaks);
     const spread = measured + driftFraction * Math.abs(centre - origin);
-    return { centre, spread: Math.max(spread, minSpread, (mean(peaks.slice(0, count)) - centre) / expected) };
+    return {
+      centre,
+      spread: Math.max(
+        spread,
+        leastSpread(centre, minSpread),
+        (mean(peaks.slice(0, count)) - centre) / expected,
+      ),
+    };
   });
 }
 
