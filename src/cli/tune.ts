@@ -20,8 +20,8 @@ const RATES_IGNORE_TOLERANCE =
   'The expected false rejects do not count those of the new tolerance. Give --good to see them.';
 const CAPPED = '* This target is out of reach, because a higher threshold might pass gross defects.';
 
-const WIDENED =
-  'Some good images were of another shade, colour or roughness. The recipe now accepts those too.';
+const explainLot = (names: string[]) =>
+  `The recipe now also accepts the shade, colour and roughness of ${names.length} good images that it took for the wrong material, such as ${names.slice(0, 3).join(', ')}.`;
 
 interface Flags extends ToleranceFlags {
   recipe: string;
@@ -112,7 +112,7 @@ export const tuneCommand = withToleranceOptions(new Command('tune'))
         'This recipe cannot learn from defects, so they only help to choose its threshold. One that is taught anew, by the default method, can.',
       );
     const options = { falseRejectRate, threshold, good, defects, tolerances };
-    const { model, chosen, others, proposed, uninspected, isWidened } = await tune(
+    const { model, chosen, others, proposed, uninspected, newLot } = await tune(
       original,
       options,
       showStages(),
@@ -131,12 +131,12 @@ export const tuneCommand = withToleranceOptions(new Command('tune'))
       choices: others.map(choiceFields),
       proposed_places: placeFields(proposed),
       outside_area: uninspected,
-      widened_limits: isWidened,
+      new_lot: newLot,
       problems,
     };
     const table = choiceTable([chosen, ...others], images.good_images, images.defect_images);
     const caution = [
-      ...(isWidened ? [WIDENED] : []),
+      ...(newLot.length > 0 ? [explainLot(newLot)] : []),
       ...(defects && canLearnDefects(original) ? [RATES_PREDATE] : []),
       ...(setsTolerance && !good ? [RATES_IGNORE_TOLERANCE] : []),
     ];

@@ -26,6 +26,8 @@ export type SurfaceKind = (typeof SURFACE_KINDS)[number];
 export const surfaceKindOf = ({ kind }: Pick<Defect, 'kind'>): SurfaceKind =>
   SURFACE_KINDS.find((other) => other === kind) ?? 'area';
 
+export const isShapeFault = (defect: Defect) => surfaceKindOf(defect) !== defect.kind;
+
 export interface Defect extends Box {
   kind: (typeof DEFECT_KINDS)[number];
   score: number;

@@ -94,7 +94,16 @@ const frameLimitsSchema = z.strictObject({
   colours: z.tuple([z.number(), z.number(), z.number()]).array().min(1).optional(),
   maxDeltaE: z.number().optional(),
   /** parts/faults.ts describes these. */
-  shape: z.strictObject({ edgePx: z.number(), sizePx: z.number(), unseen: z.number() }).optional(),
+  shape: z
+    .strictObject({
+      edgePx: z.number(),
+      sizePx: z.number(),
+      unseen: z.number(),
+      blocked: z.number(),
+      count: z.int(),
+      shadeRatio: z.number(),
+    })
+    .optional(),
   maxClipped: z.number(),
   minCoverage: z.number(),
   signatures: numbers.array(),

@@ -22,7 +22,10 @@ const MIN_LEARNT_PX = 2;
 const EDGE_SPREADS = 3.5;
 const SIZE_FACTOR = 2;
 const UNSEEN_FACTOR = 1.5;
+/** A filled slot has 0.5, and a filled round hole 1. */
+const MAX_BLOCKED = 0.35;
 const ACCEPTED_MARGIN = 1.1;
+const MIN_LOT_FRAMES = 3;
 
 /** Nothing finer can be measured. */
 export const MIN_TOLERANCE_PX = 0.5;
@@ -45,6 +48,9 @@ function learnShapeLimits(frames: FrameStatistics[]): FrameLimits['shape'] {
     edgePx: rounded(Math.max(usualPx + EDGE_SPREADS * (highPx - usualPx), 1.5 * usualPx)),
     sizePx: rounded(SIZE_FACTOR * quantile(of('sizePx'), 0.9)),
     unseen: UNSEEN_FACTOR * quantile(of('unseen'), 0.85),
+    blocked: MAX_BLOCKED,
+    shadeRatio: SHADE_FACTOR * quantile(of('shadeRatio'), 0.9),
+    count: Math.max(Math.floor(quantile(of('count'), 0.05)), 1),
   };
 }
 
@@ -146,9 +152,9 @@ export function baselineOf(frames: FrameStatistics[]) {
   return { brightness: percentiles('brightness'), sharpness: percentiles('sharpness') };
 }
 
-/** Widens the limits as far as a good frame needs that they take for the wrong material. Says whether it did. */
-export function acceptMaterial(limits: FrameLimits, statistics: FrameStatistics, rules: Rules): boolean {
-  if (checkFrame(statistics, { frameLimits: limits, rules })?.reason !== 'wrong_material') return false;
+/** Widens the limits as far as a good frame needs that they take for the wrong material. */
+export function acceptMaterial(limits: FrameLimits, statistics: FrameStatistics, rules: Rules): void {
+  if (checkFrame(statistics, { frameLimits: limits, rules })?.reason !== 'wrong_material') return;
   const { signatures, shade, colours } = limits;
   const level = shadeOf(statistics);
   signatures.push(statistics.signature);
@@ -157,5 +163,20 @@ export function acceptMaterial(limits: FrameLimits, statistics: FrameStatistics,
     shade.max = Math.max(shade.max, level * ACCEPTED_MARGIN);
   }
   colours?.push(statistics.colour);
-  return true;
+}
+
+/** The indices of the frames that are of the wrong material, and like enough others to be a lot. A stray is none. */
+export function findNewLot(
+  frames: FrameStatistics[],
+  model: { frameLimits: FrameLimits; rules: Rules },
+): number[] {
+  const wrong = [...frames.keys()].filter(
+    (index) => checkFrame(frames[index], model)?.reason === 'wrong_material',
+  );
+  const areAlike = (one: FrameStatistics, other: FrameStatistics) =>
+    Math.abs(Math.log(shadeOf(one) / shadeOf(other))) <= Math.log(ACCEPTED_MARGIN) &&
+    signatureDistance(one.signature, other.signature) <= model.frameLimits.tolerance;
+  return wrong.filter(
+    (index) => wrong.filter((other) => areAlike(frames[index], frames[other])).length >= MIN_LOT_FRAMES,
+  );
 }

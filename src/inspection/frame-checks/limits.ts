@@ -65,10 +65,19 @@ export function checkFrame(statistics: FrameStatistics, model: Limits): FailedCh
   if (clipped > limits.maxClipped) return fail('blinded', clipped / limits.maxClipped);
   if (shape && limits.shape) {
     if (shape.unseen > limits.shape.unseen) return fail('too_little_material', 1 + shape.unseen);
-    const misshapen = Math.max(shape.edgePx / limits.shape.edgePx, shape.sizePx / limits.shape.sizePx);
+    const misshapen = Math.max(
+      shape.edgePx / limits.shape.edgePx,
+      shape.sizePx / limits.shape.sizePx,
+      shape.blocked / limits.shape.blocked,
+    );
+    // A part of the wrong shade may be hard to tell from the belt, so that comes first.
+    const uneven = Math.max(shadeExcess(statistics, limits), shape.shadeRatio / limits.shape.shadeRatio);
+    if (uneven > 1) return fail('wrong_material', uneven);
     if (misshapen > 1) return fail('defect', misshapen);
-  }
-  if (coverage < limits.minCoverage) return fail('too_little_material', limits.minCoverage / coverage);
+    // A part that is as dark as the belt is not found at all.
+    if (shape.count < limits.shape.count)
+      return fail('too_little_material', limits.shape.count / shape.count);
+  } else if (coverage < limits.minCoverage) return fail('too_little_material', limits.minCoverage / coverage);
   const { nearest, distance } = nearestSignature(signature, limits.signatures);
   const offShade = shadeExcess(statistics, limits);
   if (distance <= limits.tolerance) return offShade > 1 ? fail('wrong_material', offShade) : null;

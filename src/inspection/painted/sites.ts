@@ -20,6 +20,7 @@ export interface Site {
   spanPx: number;
   /** The first inspected block, in reading order. */
   corner: Point;
+  /** 1 if the recipe has no colour. */
   channels: Frame['channels'];
   random: Random;
   /** A copy of the frame with whatever `paint` draws on it. The next call writes over it. */
@@ -72,6 +73,6 @@ export async function* sitesIn(
       paint(copy);
       return copy;
     };
-    if (place) yield { ...place, channels: frame.channels, random, painted };
+    if (place) yield { ...place, channels: correction.colour ? frame.channels : 1, random, painted };
   }
 }

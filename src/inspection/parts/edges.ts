@@ -54,7 +54,9 @@ export interface Edges {
 
 export function measureEdges(view: View, template: Template, pose: Pose): Edges {
   const { us, vs, normalUs, normalVs } = template;
-  const found = us.map((_, point) => (template.hidden[point] ? 0 : findEdge(view, template, pose, point)));
+  const found = us.map((_, point) =>
+    template.unmeasured[point] ? 0 : findEdge(view, template, pose, point),
+  );
   const offsets = found.slice();
   const reach = goesByTexture(view.belt) ? TEXTURE_REACH : 1;
   const near = new Float32Array(2 * reach + 1);

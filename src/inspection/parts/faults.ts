@@ -3,6 +3,7 @@ import type { Defect, PartMeasures } from '../../contract/verdict.js';
 import { grownBox, type Box, type FrameSize } from '../../imaging/frame.js';
 import { toMm } from '../regions/defects.js';
 import { boundsOf, type Point } from '../roi/hull.js';
+import { median } from '../statistics/summary.js';
 import type { FoundPart, PartsInView } from './finder.js';
 import { deepest } from './locate.js';
 import { measureRing, type Ring, type Template } from './template.js';
@@ -13,8 +14,6 @@ const GAP_POINTS = 2;
 /** One whose last point is no deeper than this is followed on along its slope, by up to so many points. */
 const GENTLE_END_PX = 3;
 const MAX_END_POINTS = 1.5;
-/** A hole is missing if there is too much material along this fraction of its edge. */
-const BLOCKED_FRACTION = 0.7;
 
 /** How far parts are from their template. As limits, how far they may be. */
 export interface ShapeErrors {
@@ -24,10 +23,21 @@ export interface ShapeErrors {
   sizePx: number;
   /** The fraction of the edge that is not in view. */
   unseen: number;
+  /** How far a hole is closed, as a fraction of its radius. */
+  blocked: number;
+  /** How many parts there are. As a limit, the least. */
+  count: number;
+  /** The level of the brightest over that of the darkest. */
+  shadeRatio: number;
 }
 
 function sizeErrorPx({ pose }: FoundPart, { sizePx: [width, height] }: Template): number {
   return Math.max(Math.abs(pose.scaleU - 1) * width, Math.abs(pose.scaleV - 1) * height);
+}
+
+function blockage({ depths, fillings }: FoundPart, { rings }: Template, index: number): number {
+  const { first, count, isHole, radiusPx } = rings[index];
+  return isHole ? Math.max(median(depths.subarray(first, first + count)) / radiusPx, fillings[index] / 2) : 0;
 }
 
 /** Of the worst part in each respect. */
@@ -37,6 +47,9 @@ export function shapeErrors({ parts, template }: PartsInView): ShapeErrors {
     edgePx: worst(deepest),
     sizePx: worst((part) => sizeErrorPx(part, template)),
     unseen: worst(({ unseen }) => unseen),
+    blocked: worst((part) => Math.max(...template.rings.map((_, index) => blockage(part, template, index)))),
+    count: parts.length,
+    shadeRatio: worst(({ level }) => level + 1) * worst(({ level }) => 1 / (level + 1)),
   };
 }
 
@@ -78,22 +91,33 @@ function stretchesOf({ first, count }: Ring, isOff: (point: number) => boolean):
   return stretches.map((stretch) => stretch.map((at) => first + at));
 }
 
-/** Its `score` is its size over the limit. */
-type Fault = Defect;
-
-function edgeFaults(part: FoundPart, template: Template, limitPx: number, frame: FrameSize): Fault[] {
+/** In these, a `score` is the fault's size over its limit. */
+function edgeFaults(part: FoundPart, template: Template, limits: ShapeErrors, frame: FrameSize): Defect[] {
+  const limitPx = limits.edgePx;
   const { pose, offsets, depths } = part;
   const { us, vs, normalUs, normalVs } = template;
   const placeOf = (point: number, px: number) =>
     pose.pointOf(us[point] + px * normalUs[point], vs[point] + px * normalVs[point]);
-  return template.rings.flatMap((ring) => {
+  return template.rings.flatMap((ring, index): Defect[] => {
+    if (blockage(part, template, index) > limits.blocked) {
+      const edge = Array.from({ length: ring.count }, (_, at) => placeOf(ring.first + at, 0));
+      const area_px = Math.round(Math.abs(measureRing(edge).areaPx));
+      return [
+        {
+          kind: 'missing_hole',
+          ...boxOf(edge, frame),
+          score: blockage(part, template, index) / limits.blocked,
+          area_px,
+        },
+      ];
+    }
     const beside = (point: number, step: number) =>
       ring.first + ((point - ring.first + ring.count + step) % ring.count);
     /** Where a fault ends beyond its last point: half way to the next, or further on if it runs out gently. */
     const endBeyond = (point: number, step: number) => {
       const next = beside(point, step);
-      const [depth, before] = [point, beside(point, -2 * step)].map((at) => Math.abs(depths[at]));
-      const isGentle = depth <= GENTLE_END_PX && before > depth;
+      const [depth, second, before] = [0, 1, 2].map((back) => Math.abs(depths[beside(point, -back * step)]));
+      const isGentle = depth <= GENTLE_END_PX && second > depth && before > second + TRACE_PX / 2;
       const share = isGentle ? Math.min(Math.max((2 * depth) / (before - depth), 0.5), MAX_END_POINTS) : 0.5;
       return pose.pointOf(
         us[point] + share * (us[next] - us[point]),
@@ -106,24 +130,23 @@ function edgeFaults(part: FoundPart, template: Template, limitPx: number, frame:
         if (depthPx <= limitPx) return [];
         const ends = [endBeyond(points[0], -1), endBeyond(points[points.length - 1], 1)];
         const taught = [ends[0], ...points.map((point) => placeOf(point, 0)), ends[1]];
-        const isBlocked = way > 0 && ring.isHole && points.length >= BLOCKED_FRACTION * ring.count;
-        const found = isBlocked
-          ? []
-          : points.map((point) => placeOf(point, way * Math.min(way * offsets[point], depthPx)));
+        const found = points.map((point) => placeOf(point, way * Math.min(way * offsets[point], depthPx)));
         const lengthPx = Math.hypot(ends[1].x - ends[0].x, ends[1].y - ends[0].y);
         return {
-          kind: isBlocked ? 'missing_hole' : way > 0 ? 'burr' : 'chip',
+          kind: way > 0 ? 'burr' : 'chip',
           ...boxOf([...taught, ...found], frame),
           score: depthPx / limitPx,
           area_px: Math.round(Math.abs(measureRing([...taught, ...found.reverse()]).areaPx)),
-          ...(!isBlocked && { length_px: Math.round(lengthPx), depth_px: tenths(depthPx) }),
-        } satisfies Fault;
+          // One that runs all the way round has no ends.
+          ...(points.length < ring.count && { length_px: Math.round(lengthPx) }),
+          depth_px: tenths(depthPx),
+        } satisfies Defect;
       }),
     );
   });
 }
 
-function sizeFaults(part: FoundPart, template: Template, limitPx: number, frame: FrameSize): Fault[] {
+function sizeFaults(part: FoundPart, template: Template, limitPx: number, frame: FrameSize): Defect[] {
   const { pose } = part;
   const errorPx = sizeErrorPx(part, template);
   if (errorPx <= limitPx) return [];
@@ -143,7 +166,7 @@ export function shapeDefects(
 ): Defect[] {
   return parts
     .flatMap((part) => [
-      ...edgeFaults(part, template, limits.edgePx, frame),
+      ...edgeFaults(part, template, limits, frame),
       ...sizeFaults(part, template, limits.sizePx, frame),
     ])
     .map((fault) => ({ ...fault, score: threshold * fault.score }))

@@ -1,5 +1,6 @@
 import { spreadOver } from '../../imaging/grid.js';
 import type { Features } from './model.js';
+import type { Probe } from './symmetry.js';
 
 /** A level is stored in this many counts for that of the part. */
 export const COUNTS_PER_LEVEL = 100;
@@ -44,4 +45,14 @@ export class FixedFeatures {
       Math.min(Math.max(((v - top) / stepPx) | 0, 0), this.#near.length / columns - 1) * columns + column
     );
   }
+}
+
+/** The places of the features. */
+export function probesOf({ left, top, stepPx, columns, levels }: Features): Probe[] {
+  const probes: Probe[] = [];
+  Buffer.from(levels, 'base64').forEach((counts, at) => {
+    const [u, v] = [left + ((at % columns) + 0.5) * stepPx, top + (Math.floor(at / columns) + 0.5) * stepPx];
+    if (counts !== COUNTS_PER_LEVEL) probes.push({ u, v, level: counts / COUNTS_PER_LEVEL });
+  });
+  return probes;
 }

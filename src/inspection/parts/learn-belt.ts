@@ -7,6 +7,8 @@ const STEPS = 64;
 const ROUNDS = 6;
 /** A sum of says of 1 stands for odds of about 20 to 1. */
 const STEEPNESS = 1.5;
+/** Between belt and material, the say then changes its sign a third of the way from the belt. Parts vary more than belts. */
+const GAP_POWER = 0.63;
 const DAMPING = 0.1;
 /** A frame's light is known only roughly. */
 const LIGHT_ERRORS = [0.92, 0.96, 1, 1.04, 1.08];
@@ -37,13 +39,16 @@ export class BeltExamples {
   }
 }
 
-/** Gives the steps that have no value one between those of their neighbours, so that an edge lies half way. */
+/** Gives the steps that have no value one between those of their neighbours. */
 function bridged(table: number[]): number[] {
   const known = [...table.keys()].filter((step) => !Number.isNaN(table[step]));
   return table.map((_, step) => {
     const after = known.find((other) => other >= step) ?? known[known.length - 1];
     const before = known.findLast((other) => other <= step) ?? after;
-    const value = table[before] + ((table[after] - table[before]) * (step - before)) / (after - before || 1);
+    const [belt, material] = table[before] < table[after] ? [before, after] : [after, before];
+    const value =
+      table[belt] +
+      (table[material] - table[belt]) * Math.abs((step - belt) / (material - belt || 1)) ** GAP_POWER;
     return Number(value.toFixed(2)) + 0;
   });
 }

@@ -1,6 +1,8 @@
 /* Learns the shape that the good parts have in common, if they have one. */
+import { findRegions } from '../../imaging/connected.js';
 import type { Frame } from '../../imaging/frame.js';
 import { spreadOver, type Mask } from '../../imaging/grid.js';
+import { measureShape } from '../regions/shape.js';
 import { boundsOf, convexHull, type Point } from '../roi/hull.js';
 import { mean, median, quantile } from '../statistics/summary.js';
 import type { Pass } from '../training/training-set.js';
@@ -18,13 +20,13 @@ import { eachCell, MAX_LINE_PX, smoothed, View } from './view.js';
 export const FINE_CELL_PX = 4;
 const MAX_CELL_PX = 16;
 /** A wall is this many cells thick, and a hole the next number wide. */
-const CELLS_PER_WALL = 12;
-const CELLS_PER_HOLE = 4;
+const CELLS_PER_WALL = 8;
+const CELLS_PER_HOLE = 3;
 const MARGIN_PX = 2.5;
 const DIRT_FRACTION = 0.1;
 const BORDER_PX = 12;
 /** Smaller holes, more of them or thinner walls are a texture. */
-const MIN_HOLE_AREA_PX = 40;
+const MIN_HOLE_AREA_PX = 36;
 const MAX_HOLES = 40;
 const MIN_WALL_PX = 12;
 /** In most frames, parts are alike up to this depth, or this fraction of their radius, and have so much of their edge in view. */
@@ -38,8 +40,8 @@ const ROUND_RATIO = 1.05;
 const CLEARANCE_PX = 4;
 /** An edge that is often found further off than this is hidden by a mark, as are so many points beside it. */
 const MAX_SHARPENING_PX = 3;
-const HIDDEN_REACH = 2;
-const MAX_HIDDEN = 0.1;
+const UNMEASURED_REACH = 2;
+const MAX_UNMEASURED = 0.1;
 
 type Lines = Pick<PartModel, 'outline' | 'holes'>;
 
@@ -67,23 +69,36 @@ function centroidOf(rings: Point[][], hasOutline: boolean): Point {
   return { x, y };
 }
 
-/** The least turn that lays the part's sides along its axes. */
+/** The least turn that lays the part's sides along its axes, and the longer one along the first. */
 function squaringAngle(outline: Point[]): number {
   const hull = convexHull(outline);
   const turns = Array.from({ length: 900 }, (_, step) => {
     const pose = new Pose(0, 0, ((step / 900 - 0.5) * Math.PI) / 2);
     const box = boundsOf(hull.map(({ x, y }) => ({ x: pose.uOf(x, y), y: pose.vOf(x, y) })));
-    return { angleRad: pose.angleRad, areaPx: (box.right - box.left) * (box.bottom - box.top) };
+    return {
+      angleRad: pose.angleRad,
+      areaPx: (box.right - box.left) * (box.bottom - box.top),
+      isTall: box.bottom - box.top > ROUND_RATIO * (box.right - box.left),
+    };
   }).sort((a, b) => a.areaPx - b.areaPx);
-  return turns[turns.length - 1].areaPx > ROUND_RATIO * turns[0].areaPx ? turns[0].angleRad : 0;
+  const [{ angleRad, areaPx, isTall }] = turns;
+  return turns[turns.length - 1].areaPx > ROUND_RATIO * areaPx ? angleRad + (isTall ? Math.PI / 2 : 0) : 0;
 }
 
 /** The part whose outline is the largest in a raster of cover. A plate's own outline is only that of the raster. */
 function traceRings(raster: Raster, cover: Float32Array, hasOutline: boolean): Point[][] {
   const { columns, rows, stepPx } = raster;
   const reach = Math.ceil(MAX_LINE_PX / 2 / stepPx);
-  const soft = smoothed({ columns, rows, features: 1, cellPx: 1, values: cover }).values;
-  const values = spreadOver(spreadOver(soft, columns, reach, Math.max), columns, reach, Math.min);
+  const soft = smoothed({ columns, rows, features: 1, cellPx: 1, values: cover });
+  const values = spreadOver(spreadOver(soft.values, columns, reach, Math.max), columns, reach, Math.min);
+  // That closes lines, and must not close small holes.
+  for (const { runs } of findRegions({ ...soft, values: soft.values.map((own) => -own) }, 0, 0)) {
+    const { lengthPx, widthPx } = measureShape(runs, stepPx);
+    if (lengthPx > Math.min(2 * widthPx, 3 * MAX_LINE_PX)) continue;
+    for (const { y, first, last } of runs) {
+      values.set(soft.values.subarray(y * columns + first, y * columns + last + 1), y * columns + first);
+    }
+  }
   const largest = raster.trace(values).sort((a, b) => areaOf(b[0]) - areaOf(a[0]));
   const [outline, ...holes] = largest.at(0) ?? [];
   const kept = holes.filter((hole) => areaOf(hole) >= MIN_HOLE_AREA_PX);
@@ -92,7 +107,7 @@ function traceRings(raster: Raster, cover: Float32Array, hasOutline: boolean): P
 
 /** Gives undefined for rings that make no part. `scales` stretch them to the usual size. */
 function modelOf(rings: Point[][], hasOutline: boolean, belt: Belt, angleRad: number, scales = [1, 1]) {
-  if (rings.length === 0 || rings.length > MAX_HOLES) return undefined;
+  if (rings.length === 0 || rings.length - Number(hasOutline) > MAX_HOLES) return undefined;
   const { x, y } = centroidOf(rings, hasOutline);
   const sized = rings.map((ring) =>
     ring.map((point) => ({ x: (point.x - x) * scales[0], y: (point.y - y) * scales[1] })),
@@ -108,7 +123,7 @@ function modelOf(rings: Point[][], hasOutline: boolean, belt: Belt, angleRad: nu
   if (wallPx < MIN_WALL_PX) return undefined;
   return {
     ...{ belt, ...lines, cellPx: Math.max(cellPx, FINE_CELL_PX), usualAngleRad: angleRad + turnRad },
-    ...{ hidden: [], marginPx: MARGIN_PX, dirtFraction: DIRT_FRACTION },
+    ...{ unmeasured: [], marginPx: MARGIN_PX, dirtFraction: DIRT_FRACTION },
   };
 }
 
@@ -219,7 +234,7 @@ async function sharpen(pass: Pass, drawn: Mask | null, model: PartModel): Promis
 }
 
 /** Leaves out the points at which a printed bar, for example, runs into the edge. */
-async function hideMarked(pass: Pass, drawn: Mask | null, model: PartModel): Promise<PartModel | undefined> {
+async function skipMarked(pass: Pass, drawn: Mask | null, model: PartModel): Promise<PartModel | undefined> {
   const parts = (await eachPart(pass, drawn, model)).filter((part) => part !== undefined);
   const isOff = Uint8Array.from(new Template(model).us, (_, point) =>
     Number(
@@ -229,16 +244,16 @@ async function hideMarked(pass: Pass, drawn: Mask | null, model: PartModel): Pro
       ) > MAX_SHARPENING_PX,
     ),
   );
-  const hidden = [...isOff.keys()].filter((point) =>
-    isOff.subarray(Math.max(point - HIDDEN_REACH, 0), point + HIDDEN_REACH + 1).includes(1),
+  const unmeasured = [...isOff.keys()].filter((point) =>
+    isOff.subarray(Math.max(point - UNMEASURED_REACH, 0), point + UNMEASURED_REACH + 1).includes(1),
   );
-  return hidden.length <= MAX_HIDDEN * isOff.length ? { ...model, hidden } : undefined;
+  return unmeasured.length <= MAX_UNMEASURED * isOff.length ? { ...model, unmeasured } : undefined;
 }
 
 /** `pass` goes through a few good frames. Gives undefined if they show no parts, or parts that are not alike. */
 export async function learnPart(pass: Pass, drawn: Mask | null, belt: Belt): Promise<PartModel | undefined> {
   let model = await draft(pass, drawn, belt);
-  for (const improve of [average, average, sharpen, hideMarked]) model &&= await improve(pass, drawn, model);
+  for (const improve of [average, average, sharpen, skipMarked]) model &&= await improve(pass, drawn, model);
   if (!model) return undefined;
   const template = new Template(model);
   const features = new FeatureEstimate(template, model.marginPx);

@@ -6,7 +6,7 @@ import type { Template } from './template.js';
 import type { Blob, View } from './view.js';
 
 /** Each ring is probed at up to this many points in the search for the angle, and all at about the next number in the fit. */
-const PROBES = 48;
+const PROBES = 32;
 const FITTED_POINTS = 160;
 /** An angle that scores this fraction of the best is as good. At the next, it is still worth a try. */
 const EQUAL_SCORE = 0.97;

@@ -5,7 +5,7 @@ import { numbers } from '../plan.js';
 export const CUES = ['level', 'red', 'green', 'meanLevel', 'across1', 'down1', 'across2', 'down2'] as const;
 
 /** What tells the belt from a part. */
-export const beltSchema = z.strictObject({
+const beltSchema = z.strictObject({
   /** For each cue, its say in equal steps of its range: -1 for the belt, and 1 for material. The says are added. */
   says: z.partialRecord(z.enum(CUES), numbers),
   /** This quantile of a frame's grey levels lies on the belt, and had this level. That tells roughly how strong the light is. */
@@ -32,7 +32,7 @@ export const partSchema = z.strictObject({
   outline: numbers.optional(),
   holes: numbers.array(),
   /** The points of those lines, counted through, at which a mark like the belt hides the edge. */
-  hidden: z.int().array(),
+  unmeasured: z.int().array(),
   /** The part is first looked for in cells of this side. */
   cellPx: z.int(),
   /** Of the poses that a symmetric part fits equally well, the one nearest to this is taken. */

@@ -29,6 +29,8 @@ export interface Ring {
   first: number;
   count: number;
   isHole: boolean;
+  /** Twice its area over its length, which is a circle's radius. */
+  radiusPx: number;
 }
 
 /** A part's edge as a list of points, each with the normal that leads out of the material. */
@@ -47,13 +49,17 @@ export class Template {
   /** The point that `depthAt` last found nearest. */
   nearest = 0;
   /** 1 for each point at which the edge cannot be measured. */
-  readonly hidden: Uint8Array;
+  readonly unmeasured: Uint8Array;
   readonly #cellPx: number;
   readonly #columns: number;
   readonly #rows: number;
   readonly #nearests: Int32Array;
 
-  constructor({ outline, holes, hidden = [] }: Pick<PartModel, 'outline' | 'holes'> & { hidden?: number[] }) {
+  constructor({
+    outline,
+    holes,
+    unmeasured = [],
+  }: Pick<PartModel, 'outline' | 'holes'> & { unmeasured?: number[] }) {
     const lines = [...(outline ? [outline] : []), ...holes].map(pointsOf);
     const points = lines.flat();
     this.hasOutline = outline !== undefined;
@@ -61,12 +67,18 @@ export class Template {
     this.vs = Float32Array.from(points, ({ y }) => y);
     this.normalUs = new Float32Array(points.length);
     this.normalVs = new Float32Array(points.length);
-    this.hidden = new Uint8Array(points.length);
-    for (const point of hidden) this.hidden[point] = 1;
+    this.unmeasured = new Uint8Array(points.length);
+    for (const point of unmeasured) this.unmeasured[point] = 1;
     let [first, areaPx] = [0, 0];
     for (const [index, line] of lines.entries()) {
-      const ring = { first, count: line.length, isHole: index > 0 || !outline };
       const own = measureRing(line).areaPx;
+      const lengthPx = line.length * Math.hypot(line[1].x - line[0].x, line[1].y - line[0].y);
+      const ring = {
+        first,
+        count: line.length,
+        isHole: index > 0 || !outline,
+        radiusPx: (2 * Math.abs(own)) / lengthPx,
+      };
       this.#addNormals(ring, Math.sign(ring.isHole ? -own : own));
       this.rings.push(ring);
       areaPx += ring.isHole ? -Math.abs(own) : Math.abs(own);
@@ -119,23 +131,34 @@ export class Template {
     );
   }
 
-  /** Each cell takes the nearest among its neighbours' points, in one sweep forwards and one backwards. */
+  /** Each cell takes the nearest among its neighbours' points, in sweeps forwards and backwards. */
   #findNearests(): Int32Array {
+    const { us, vs, bounds } = this;
     const [columns, rows, cellPx] = [this.#columns, this.#rows, this.#cellPx];
     const nearests = new Int32Array(columns * rows);
     const squares = new Float32Array(nearests.length).fill(Infinity);
-    const offer = (cell: number, point: number) => {
-      const du = this.bounds.left - BORDER_PX + ((cell % columns) + 0.5) * cellPx - this.us[point];
-      const dv = this.bounds.top - BORDER_PX + (((cell / columns) | 0) + 0.5) * cellPx - this.vs[point];
+    const offer = (column: number, row: number, point: number) => {
+      const du = bounds.left - BORDER_PX + (column + 0.5) * cellPx - us[point];
+      const dv = bounds.top - BORDER_PX + (row + 0.5) * cellPx - vs[point];
+      const cell = row * columns + column;
       if (du * du + dv * dv >= squares[cell]) return;
       squares[cell] = du * du + dv * dv;
       nearests[cell] = point;
     };
-    this.us.forEach((u, point) => offer(this.#cellOf(u, this.vs[point]), point));
+    us.forEach((u, point) => {
+      const cell = this.#cellOf(u, vs[point]);
+      offer(cell % columns, Math.floor(cell / columns), point);
+    });
     for (const way of [1, -1, 1]) {
-      const earlier = [1, columns - 1, columns, columns + 1].map((cells) => way * cells);
-      for (let cell = way > 0 ? 0 : nearests.length - 1; cell >= 0 && cell < nearests.length; cell += way)
-        for (const back of earlier) offer(cell, nearests[cell - back] ?? 0);
+      for (let row = way > 0 ? 0 : rows - 1; row >= 0 && row < rows; row += way) {
+        const before = Math.min(Math.max(row - way, 0), rows - 1) * columns;
+        for (let column = way > 0 ? 0 : columns - 1; column >= 0 && column < columns; column += way) {
+          const left = Math.max(column - 1, 0);
+          const right = Math.min(column + 1, columns - 1);
+          offer(column, row, nearests[row * columns + (way > 0 ? left : right)]);
+          for (let other = left; other <= right; other++) offer(column, row, nearests[before + other]);
+        }
+      }
     }
     return nearests;
   }

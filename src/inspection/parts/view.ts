@@ -3,13 +3,15 @@ import { lumaAt, whiteLevel, type Frame } from '../../imaging/frame.js';
 import { createGrid, indexAt, isInspected, shapeOver, type Grid, type Mask } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
 import { measureShape } from '../regions/shape.js';
+import { spread } from '../statistics/summary.js';
 import { CueReader, stepOf } from './cues.js';
 import { CUES, type Belt } from './model.js';
 
 /** A belt that seems more than this factor darker or brighter than in training is something else. */
 const MAX_LIGHT_FACTOR = 2;
-/** Added to a belt's grey level, so that the noise of a black one does not pass for a change of the light. */
-const LEVEL_FLOOR = 4;
+/** Added to a belt's grey level, so that the noise of a black one stays small in a ratio. */
+export const LEVEL_FLOOR = 4;
+const SAMPLED_CELLS = 1009;
 /** A line up to this wide that looks like the belt is a mark on the part, and does not divide it. */
 export const MAX_LINE_PX = 8;
 
@@ -33,19 +35,22 @@ export function eachCell(
 export function smoothed(grid: Grid): Grid {
   const { columns, rows, values } = grid;
   const out = createGrid(grid);
-  for (let y = 0, at = 0; y < rows; y++) {
-    for (let x = 0; x < columns; x++, at++) {
-      let sum = 0;
-      let count = 0;
-      for (let row = Math.max(y - 1, 0); row <= Math.min(y + 1, rows - 1); row++) {
-        for (let column = Math.max(x - 1, 0); column <= Math.min(x + 1, columns - 1); column++) {
-          const value = values[row * columns + column];
-          if (Number.isNaN(value)) continue;
-          sum += value;
-          count++;
-        }
+  // Of the three rows, for each column and one more on either side.
+  const sums = new Float32Array(columns + 2);
+  const counts = new Uint8Array(columns + 2);
+  for (let y = 0; y < rows; y++) {
+    sums.fill(0);
+    counts.fill(0);
+    for (let row = Math.max(y - 1, 0); row <= Math.min(y + 1, rows - 1); row++) {
+      for (let x = 1, at = row * columns; x <= columns; x++, at++) {
+        if (Number.isNaN(values[at])) continue;
+        sums[x] += values[at];
+        counts[x]++;
       }
-      out.values[at] = Number.isNaN(values[at]) ? NaN : sum / count;
+    }
+    for (let x = 0, at = y * columns; x < columns; x++, at++) {
+      const mean = (sums[x] + sums[x + 1] + sums[x + 2]) / (counts[x] + counts[x + 1] + counts[x + 2]);
+      out.values[at] = Number.isNaN(values[at]) ? NaN : mean;
     }
   }
   return out;
@@ -57,6 +62,8 @@ export interface Blob {
   y: number;
   areaPx: number;
   bounds: { left: number; top: number; right: number; bottom: number };
+  /** The mean grey level of its cells. */
+  level: number;
   /** It reaches the border of the view. */
   isCut: boolean;
 }
@@ -70,7 +77,7 @@ export class View {
   /** Roughly, against that in training. */
   readonly light: number;
   readonly #reader: CueReader;
-  readonly #says: { cue: number; table: number[] }[];
+  readonly #says: { cue: number; table: Float32Array }[];
 
   constructor(
     readonly frame: Frame,
@@ -92,7 +99,7 @@ export class View {
     const cues = CUES.filter((cue) => says[cue]);
     this.light = Math.max(ratio, 1 / ratio) < MAX_LIGHT_FACTOR ? ratio : 1;
     this.#reader = new CueReader(frame, cues, this.light);
-    this.#says = cues.map((cue) => ({ cue: CUES.indexOf(cue), table: says[cue] ?? [] }));
+    this.#says = cues.map((cue) => ({ cue: CUES.indexOf(cue), table: Float32Array.from(says[cue] ?? []) }));
     const sharp = createGrid(levels);
     sharp.values.fill(NaN);
     eachCell(frame, drawn, cellPx, (x, y, cell) => (sharp.values[cell] = this.coverAt(x, y)));
@@ -106,7 +113,10 @@ export class View {
     if (!isInspected(this.drawn, (x / BLOCK_PX) | 0, (y / BLOCK_PX) | 0)) return NaN;
     const values = this.#reader.read(x | 0, y | 0);
     let sum = 0;
-    for (const { cue, table } of this.#says) sum += table[stepOf(values[cue], table.length)];
+    for (let at = 0; at < this.#says.length; at++) {
+      const { cue, table } = this.#says[at];
+      sum += table[stepOf(values[cue], table.length)];
+    }
     return Math.min(Math.max(sum, -1), 1);
   }
 
@@ -130,15 +140,18 @@ export class View {
     return findRegions(grid, 0, 0, of === 'material' ? Math.floor(MAX_LINE_PX / cover.cellPx) : 0)
       .map((region) => {
         const cells = cellCount(region);
-        let [x, y] = [0, 0];
+        let [x, y, level] = [0, 0, 0];
         for (const { y: row, first, last } of region.runs) {
           x += ((last - first + 1) * (first + last + 1)) / 2;
+          for (let at = indexAt(cover, first, row); at <= indexAt(cover, last, row); at++)
+            level += this.levels.values[at] / cells;
           y += (last - first + 1) * (row + 0.5);
         }
         const { cellPx } = cover;
         return {
           x: (cellPx * x) / cells,
           y: (cellPx * y) / cells,
+          level,
           areaPx: cells * cellPx ** 2,
           bounds: measureShape(region.runs, cellPx),
           isCut: region.runs.some((run) => this.#isAtBorder(run)),
@@ -157,9 +170,12 @@ export class View {
     return false;
   }
 
-  /** The grey levels of the cells that are plainly one or the other. */
-  levelsOf(of: 'material' | 'belt'): Float32Array {
+  /** The grey levels of some of the cells that are plainly one or the other. */
+  levelsOf(of: 'material' | 'belt'): number[] {
     const sign = of === 'material' ? 1 : -1;
-    return this.levels.values.filter((_, cell) => sign * this.cover.values[cell] > 0.5);
+    const { values } = this.cover;
+    const cells: number[] = [];
+    for (let cell = 0; cell < values.length; cell++) if (sign * values[cell] > 0.5) cells.push(cell);
+    return spread(cells, SAMPLED_CELLS).map((cell) => this.levels.values[cell]);
   }
 }

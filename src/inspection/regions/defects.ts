@@ -1,4 +1,4 @@
-import { surfaceKindOf, type Defect } from '../../contract/verdict.js';
+import { isShapeFault, type Defect } from '../../contract/verdict.js';
 import type { Box, Frame, FrameSize } from '../../imaging/frame.js';
 import { indexAt, valueAt, type ScoreMap } from '../../imaging/grid.js';
 import type { Model } from '../model.js';
@@ -191,7 +191,7 @@ export function defectMask(
       }
     }
   }
-  for (const box of defects.filter((defect) => surfaceKindOf(defect) !== defect.kind)) {
+  for (const box of defects.filter(isShapeFault)) {
     for (let y = box.y; y < box.y + box.height; y++)
       pixels.fill(255, y * width + box.x, y * width + box.x + box.width);
   }

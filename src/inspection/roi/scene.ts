@@ -5,15 +5,14 @@
 import { lumaAt, whiteLevel, type Frame } from '../../imaging/frame.js';
 import { isInspected, type Mask } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
-import { mean, median, spread } from '../statistics/summary.js';
+import { LEVEL_FLOOR } from '../parts/view.js';
+import { mean, median, quantile, spread } from '../statistics/summary.js';
 
 const LAGS_PX = [1, 2, 4];
 const MAX_MEASURED_BLOCKS = 300;
-/** Added to a grey level, so that the noise of a black belt stays small in a ratio. */
-const LEVEL_FLOOR = 4;
 /** A background is at least this much darker or brighter than the material. No dye or shade explains the next ratio well. */
 const MIN_RATIO = 1.3;
-const FAR_RATIO = 3.3;
+const FAR_RATIO = 2.8;
 /** A block shows only one of the two if its level lies within this fraction of the way to the other. */
 const PURE_FRACTION = 0.2;
 /** Textures are mean squared differences of grey levels. Up to this much that is alike at all lags is a sensor's noise. */
@@ -30,6 +29,8 @@ const MAX_BLANK_TEXTURE = 2;
 const STILL_FRACTION = 0.25;
 /** A region lies around the other if it has this share of the view's border. */
 const AROUND_SHARE = 0.85;
+const WANDERING_SHARE = 0.02;
+const WHITE_LEVEL = 240;
 
 interface Block {
   left: number;
@@ -46,6 +47,8 @@ interface Region {
   structure: number;
   isStill: boolean;
   borderShare: number;
+  /** Its share of the view differs between frames. */
+  wanders: boolean;
 }
 
 /** Every second pixel gives its level well enough. */
@@ -120,7 +123,9 @@ function isBackground(region: Region, rest: Region): boolean {
   const isFarPlainer = region.texture < FAR_PLAINER * rest.texture;
   // What lies inside a rough belt is a smooth part, unless it is quite blank.
   if (rest.borderShare >= AROUND_SHARE) return isFarPlainer && region.texture < MAX_BLANK_TEXTURE;
-  return isFarPlainer || (isPlainer && Math.max(gain, 1 / gain) > FAR_RATIO);
+  if (Math.max(gain, 1 / gain) > FAR_RATIO) return isPlainer;
+  // A smooth band that is woven in stays where it is, and is not white.
+  return isFarPlainer && (region.wanders || region.level > WHITE_LEVEL);
 }
 
 /** Measures the dark and the bright region of one frame after another. */
@@ -129,6 +134,7 @@ export class SceneEstimate {
     byLag: [] as number[][],
     changes: [] as number[],
     borders: [] as number[],
+    shares: [] as number[],
   }));
   #last: { frame: Frame; sides: Map<number, number> } | undefined;
 
@@ -141,10 +147,13 @@ export class SceneEstimate {
     const keyOf = ({ left, top }: Block) => top * frame.width + left;
     const sides = new Map<number, number>();
     const border = blocks.filter(({ isAtBorder }) => isAtBorder);
-    this.#measures.forEach(({ byLag, changes, borders }, side) => {
+    this.#measures.forEach(({ byLag, changes, borders, shares }, side) => {
       const [own, other] = [levels[side], levels[1 - side]];
       borders.push(mean(border.map(({ level }) => Number((level - own) / (other - own) < 0.5))));
       const pure = blocks.filter(({ level }) => isPure(level, own, other));
+      shares.push(
+        mean(blocks.map(({ level }) => Math.min(Math.max(1 - (2 * (level - own)) / (other - own), 0), 1))),
+      );
       for (const block of pure) sides.set(keyOf(block), side);
       for (const block of spread(pure, MAX_MEASURED_BLOCKS)) {
         byLag.push(
@@ -161,7 +170,7 @@ export class SceneEstimate {
 
   /** The levels of the background and of the material, if there is a background. `isDoubtful` says that there may be one. */
   result(): { found?: { level: number; materialLevel: number }; isDoubtful: boolean } {
-    const regions = this.#measures.map(({ byLag, changes, borders }, side): Region => {
+    const regions = this.#measures.map(({ byLag, changes, borders, shares }, side): Region => {
       const usual = Array.from({ length: 2 * LAGS_PX.length }, (_, lag) =>
         median(byLag.map((own) => own[lag])),
       );
@@ -173,11 +182,17 @@ export class SceneEstimate {
         structure: Math.max(most - noise, 0),
         isStill: texture > MAX_BLANK_TEXTURE && median(changes) < STILL_FRACTION * most,
         borderShare: median(borders),
+        wanders: quantile(shares, 0.9) - quantile(shares, 0.1) > WANDERING_SHARE,
       };
     });
     const chosen = [regions, regions.toReversed()].filter(([region, rest]) => isBackground(region, rest));
     if (chosen.length !== 1)
-      return { isDoubtful: regions.some(({ borderShare }) => borderShare >= AROUND_SHARE) };
+      return {
+        isDoubtful: regions.some(
+          ({ borderShare, texture }, side) =>
+            borderShare >= AROUND_SHARE || texture < FAR_PLAINER * regions[1 - side].texture,
+        ),
+      };
     const [[region, rest]] = chosen;
     return { found: { level: region.level, materialLevel: rest.level }, isDoubtful: false };
   }

@@ -14,7 +14,7 @@ import type { Pass, TrainingSet } from './training-set.js';
 
 const CHIPPED_FRAMES = 20;
 
-export interface ShapeReport {
+interface ShapeReport {
   /** Null for a plate that fills the view. */
   sizePx: [number, number] | null;
   holes: number;
@@ -24,6 +24,9 @@ export interface ShapeReport {
   smallestChipPx: number | null;
   /** The fraction of a part's edge that may lie outside the view. */
   unseen: number;
+  /** The fraction of it at which a mark keeps the edge from being measured. */
+  unmeasured: number;
+  leastParts: number;
 }
 
 export interface AreaReport {
@@ -63,7 +66,7 @@ async function describeShape(
   frame: Frame,
 ): Promise<ShapeReport | null> {
   if (!area.part || !shape) return null;
-  const { sizePx, hasOutline } = new Template(area.part);
+  const { sizePx, hasOutline, us } = new Template(area.part);
   const pass: Pass = (visit) => set.read('Trying painted chips', spread(set.all, CHIPPED_FRAMES), visit);
   return {
     sizePx: hasOutline ? [Number(sizePx[0].toFixed(1)), Number(sizePx[1].toFixed(1))] : null,
@@ -73,6 +76,8 @@ async function describeShape(
     sizeTolerancePx: shape.sizePx,
     smallestChipPx: await smallestChipPx(pass, drawnMask(area, frame), area.part, shape.edgePx),
     unseen: shape.unseen,
+    unmeasured: area.part.unmeasured.length / us.length,
+    leastParts: shape.count,
   };
 }
 
@@ -111,9 +116,13 @@ function explainShape(shape: ShapeReport, mmPerPx: number | undefined): string[]
     ...(shape.unseen > 0
       ? ['Some good parts reach outside the view. What lies outside is not inspected.']
       : []),
-    ...(shape.hasFeatures
-      ? ['The parts have marks at fixed places, which are taken out before the search.']
+    ...(shape.unmeasured > 0
+      ? [
+          `Features that look like the belt cover ${Math.ceil(100 * shape.unmeasured)}% of the edge. A small chip there passes.`,
+        ]
       : []),
+    ...(shape.leastParts > 1 ? [`Each picture must show at least ${shape.leastParts} parts.`] : []),
+    ...(shape.hasFeatures ? ['The parts have fixed features, which are taken out before the search.'] : []),
   ];
 }
 

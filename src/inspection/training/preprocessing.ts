@@ -1,4 +1,4 @@
-import type { FrameSize } from '../../imaging/frame.js';
+import { crop, whiteLevel, type Box, type FrameSize } from '../../imaging/frame.js';
 import { peakOfFeature, shapeOver } from '../../imaging/grid.js';
 import { BLOCK_PX } from '../extractor.js';
 import { MIN_PATCH_PX, steadyLevel } from '../frame-checks/light.js';
@@ -9,7 +9,7 @@ import { learnArea } from '../roi/learn-area.js';
 import { materialSpansPx } from '../roi/material.js';
 import { OUTLINE_FAULTS } from '../roi/outline.js';
 import { RULES } from '../rules.js';
-import { median, quantile } from '../statistics/summary.js';
+import { mean, median, quantile, spread } from '../statistics/summary.js';
 import type { TrainingOptions } from './options.js';
 import { PixelMoments } from './pixel-moments.js';
 import { learnSensor } from './sensor.js';
@@ -22,6 +22,9 @@ const COARSE_LAGS = [6, 7];
 const NOTCH = OUTLINE_FAULTS.indexOf('notch');
 const MAX_NOTCH_SCATTER_PX = 12;
 const MIN_FILLED = 0.85;
+const PATCH_FRAMES = 16;
+/** In grey levels, from one frame to another. */
+const MAX_PATCH_CHANGE = 8;
 export const FEATURELESS = 'The training images are featureless: check the lens cap, focus and light.';
 
 async function readSensor(set: TrainingSet, minSidePx: number) {
@@ -55,6 +58,24 @@ function areaOf({ area, reference }: TrainingOptions, frameSize: FrameSize | nul
   const { values } = hideBoxes(shapeOver(frameSize, BLOCK_PX), drawnMask({ drawn }, frameSize), [reference]);
   if (!values.includes(1)) throw new Error('The reference patch covers all of the inspected area.');
   return { drawn: Buffer.from(values).toString('base64'), patch: reference };
+}
+
+/** A patch looks the same in every frame, but for the light and the noise. Material that passes over it does not. */
+async function showsMaterial(set: TrainingSet, patch: Box): Promise<boolean> {
+  const changes: number[] = [];
+  let last: Float32Array | undefined;
+  await set.read('Checking the reference patch', spread(set.all, PATCH_FRAMES), (frame) => {
+    const { pixels } = crop(frame, patch);
+    const level = mean(pixels);
+    const relative = Float32Array.from(pixels, (value) => value / level);
+    const before = last?.length === relative.length ? last : undefined;
+    if (before)
+      changes.push(
+        ((255 * level) / whiteLevel(frame)) * mean(relative.map((value, at) => Math.abs(value - before[at]))),
+      );
+    last = relative;
+  });
+  return quantile(changes, 0.75) > MAX_PATCH_CHANGE;
 }
 
 async function measureLight(set: TrainingSet, preprocessing: Measurement) {
@@ -126,7 +147,7 @@ export async function learnPreprocessing(
       background.spansPx[axis] = median(spans.map((span) => span[axis]));
   }
   area.referenceLevel = steadyLevel(light.levels);
-  if (area.patch && area.referenceLevel === undefined)
+  if (area.patch && (area.referenceLevel === undefined || (await showsMaterial(set, area.patch))))
     throw new Error(
       'The reference patch does not show the light. It must be neither black nor white, and no material may cover it.',
     );

@@ -53,9 +53,10 @@ export class ShadingEstimate {
       fit = solve(design.clone().mulColumnVector(weights), observed.clone().mulColumnVector(weights), true);
       residuals = Matrix.sub(observed, design.mmul(fit)).to1DArray();
     }
-    // Where no material was seen, the fit must not run away.
+    // Where no material was seen, the fit must not run away. Small parts tell nothing of the rest of the view.
     const fitted = design.mmul(fit);
-    const [min, max] = [fitted.min() - MAX_EXTRAPOLATION, fitted.max() + MAX_EXTRAPOLATION];
+    const spare = seen.length > SAMPLES ** 2 / 2 ? MAX_EXTRAPOLATION : 0;
+    const [min, max] = [fitted.min() - spare, fitted.max() + spare];
     return Array.from({ length: NODES * NODES }, (_, node) => {
       const at = terms(
         (2 * (node % NODES)) / (NODES - 1) - 1,

@@ -92,7 +92,7 @@ export function judgeTraining(
     found.length > 0
       ? ['Not fit to use.', ...found]
       : [
-          `Fit to use: it stops the gross defects that were painted to test it, and about ${percent(report.expectedRate)} of good parts.`,
+          `Fit to use: it stops the gross defects that were painted to test it. Expect it to reject about ${percent(report.expectedRate)} of good parts.`,
         ];
   if (found.length === 0 && report.supportedRate > MAX_OVER_TARGET * report.expectedRate)
     answer.push(

@@ -9,7 +9,8 @@ import {
   thresholdFor,
 } from '../calibration/threshold.js';
 import { checkForm } from '../frame-checks/form.js';
-import { acceptMaterial, withTolerances, type Tolerances } from '../frame-checks/learn-limits.js';
+import { acceptMaterial, findNewLot, withTolerances, type Tolerances } from '../frame-checks/learn-limits.js';
+import type { FrameStatistics } from '../frame-checks/statistics.js';
 import type { Model } from '../model.js';
 import { Scanner } from '../scanner.js';
 import { areStopped, inspectEach, judgeDefects, namesOutside, type ProposedPlace } from './known-defects.js';
@@ -69,17 +70,22 @@ function separate(good: number[], bad: number[], ceiling: number): number {
   return best;
 }
 
-/** The model with limits that take these frames for its material, as a new lot needs. */
-async function withMaterialOf(model: Model, good: FrameSet | undefined) {
-  const frameLimits = structuredClone(model.frameLimits);
-  let widenings = 0;
+/** The model with limits that accept a new lot among these frames, and the names of that lot's frames. */
+async function withLotOf(model: Model, good: FrameSet | undefined) {
+  const seen: { name: string; statistics: FrameStatistics }[] = [];
   using scanner = new Scanner(model);
   for (let index = 0; good && index < good.names.length; index++) {
     const frame = await good.read(index);
-    if (!checkForm(frame, model) && acceptMaterial(frameLimits, scanner.scan(frame).statistics, model.rules))
-      widenings++;
+    if (!checkForm(frame, model))
+      seen.push({ name: good.names[index], statistics: scanner.scan(frame).statistics });
   }
-  return { model: { ...model, frameLimits }, isWidened: widenings > 0 };
+  const lot = findNewLot(
+    seen.map(({ statistics }) => statistics),
+    model,
+  ).map((index) => seen[index]);
+  const frameLimits = structuredClone(model.frameLimits);
+  for (const { statistics } of lot) acceptMaterial(frameLimits, statistics, model.rules);
+  return { model: { ...model, frameLimits }, newLot: lot.map(({ name }) => name) };
 }
 
 export function withThreshold(model: Model, threshold: number): Model {
@@ -97,14 +103,14 @@ export async function tune(
   others: Choice[];
   proposed: ProposedPlace[];
   uninspected: string[];
-  /** The limits on the shade, colour and roughness have been widened for the good images. */
-  isWidened: boolean;
+  /** The good images for which the limits on the shade, colour and roughness have been widened. */
+  newLot: string[];
 }> {
   const { model: learnt, proposed } = options.defects
     ? await learnDefects(original, options.defects, createReporter(onProgress))
     : { model: original, proposed: [] };
   const frameLimits = withTolerances(learnt.frameLimits, options.tolerances ?? {});
-  const { model, isWidened } = await withMaterialOf({ ...learnt, frameLimits }, options.good);
+  const { model, newLot } = await withLotOf({ ...learnt, frameLimits }, options.good);
   const judged = options.defects ? await judgeDefects(model, options.defects) : [];
   const bad = judged.map(({ score }) => score);
   const good = options.good
@@ -155,7 +161,7 @@ export async function tune(
   const allowed = Math.max(MAX_GOOD_STOPPED, 2 * (options.falseRejectRate ?? 0)) * good.length;
   if (options.threshold === undefined && chosen.goodRejected > Math.max(allowed, 1))
     throw new Error(
-      `No safe threshold passes these good images: ${chosen.goodRejected} of ${good.length} would still be stopped. See why with inspect. If they are another kind of material, teach the recipe again from both folders.`,
+      `No safe threshold passes these good images: ${chosen.goodRejected} of ${good.length} would still be stopped. See why with inspect. If their shape or colour is the cause, set a wider tolerance. If they are another kind of material, teach the recipe again from both folders.`,
     );
   const others = [await choice('before', original.threshold)];
   for (const rate of hasScores ? COMPARED_RATES : [])
@@ -165,7 +171,7 @@ export async function tune(
     chosen,
     others,
     proposed,
-    isWidened,
+    newLot,
     uninspected: namesOutside(judged),
   };
 }

@@ -1,3 +1,4 @@
+import { isShapeFault } from '../../contract/verdict.js';
 import type { FrameSet } from '../../imaging/frame.js';
 import { Inspector } from '../../inspection/inspector.js';
 import { lostSensitivity } from '../../inspection/painted/comparison.js';
@@ -13,14 +14,15 @@ const RECENT_FRAMES = 100;
 
 export type Named = Pick<Recipe, 'name' | 'model'>;
 
-/** The marked false rejects of this recipe that it still rejects. */
+/** The marked false rejects of this recipe that it still rejects, but for their shape, which only a tolerance changes. */
 async function unlearnt(marks: Marks, { name, model }: Named): Promise<MarkedPart[]> {
   using inspector = new Inspector(model);
   const parts: MarkedPart[] = [];
   for await (const [part, frame] of marks.withFrames(
     marks.all.filter(({ mark, recipe }) => mark.kind === 'good' && recipe === name),
   )) {
-    if (inspector.inspect(frame, part.hidden).verdict === 'reject') parts.push(part);
+    const { verdict, defects } = inspector.inspect(frame, part.hidden);
+    if (verdict === 'reject' && !defects.some(isShapeFault)) parts.push(part);
   }
   return parts;
 }
@@ -49,7 +51,10 @@ export async function learnTrueDefects({ marks }: Archive, recipe: Named) {
 
 export async function learnFalseRejects({ marks }: Archive, active: Named) {
   const parts = await unlearnt(marks, active);
-  if (parts.length === 0) throw new Error('No marked false reject is left to learn from.');
+  if (parts.length === 0)
+    throw new Error(
+      'No marked false reject is left to learn from. For a part whose shape is rejected, teach again with a wider tolerance.',
+    );
   const frames = framesOf(marks, parts);
   const model = await acceptFrames(active.model, frames);
   return { model, count: parts.length, lostSensitivity: await lostSensitivity(active.model, model, frames) };

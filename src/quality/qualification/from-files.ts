@@ -67,7 +67,7 @@ export async function qualifyFiles(recipe: Recipe, options: FileOptions): Promis
     options.onProgress(index + 1, files.length);
   }
   const { by, maxFalseRejectRate } = options;
-  return qualify({
+  return await qualify({
     form: 'qualification',
     source: 'files',
     station: null,

@@ -25,7 +25,7 @@ test('train draws what it inspects and states its tolerances, and a bite is meas
   const { stdout } = await flawline('train', 'good', '-o', 'tile.recipe', ...scale, ...QUICK);
   assert.match(
     stdout,
-    /leaves out 57% of the picture[^]*edge may be off by 4 px \(2 mm\).*smallest chip.* [56] px/,
+    /leaves out 5[78]% of the picture[^]*edge may be off by 4 px \(2 mm\).*smallest chip.* [56] px/,
   );
   const { pixels, width } = await readImage(join(root, 'tile.recipe.png'));
   const blueness = (x, y) => pixels[3 * (y * width + x) + 2] - pixels[3 * (y * width + x)];

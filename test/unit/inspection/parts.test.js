@@ -34,7 +34,7 @@ const assertNear = (actual, expected, px, what) =>
   assert.ok(Math.abs(actual - expected) <= px, `${what}: ${actual}, not ${expected}`);
 
 /** 120x90, with a hole off its middle, somewhere in the frame at any angle. */
-function plate(seed, { missing = () => 0, width = 120, hasHole = true, ...scene } = {}) {
+function plate(seed, { missing = () => 0, width = 120, hasHole = true, size = SIZE, ...scene } = {}) {
   const random = seededRandom(seed);
   const place = {
     x: between(random, 100, 140),
@@ -43,7 +43,7 @@ function plate(seed, { missing = () => 0, width = 120, hasHole = true, ...scene 
   };
   const cover = (u, v) =>
     rectangle(u, v, width, 90) * (hasHole ? 1 - disc(u - 25, v + 10, 10) : 1) * (1 - missing(u, v));
-  const all = { ...SIZE, ...place, material: piece(seed), random, cover, ...scene };
+  const all = { ...size, ...place, material: piece(seed), random, cover, ...scene };
   return Object.assign(drawPart(all), { place: all });
 }
 
@@ -91,6 +91,8 @@ test('chips, burrs, a missing hole and a wrong size are named, and measured to t
     const smallestPx = report.area.shape.smallestChipPx;
     assert.equal(worst(seed, { missing: (u, v) => disc(u + 60, v - 9, smallestPx + 1) }).kind, 'chip');
     assert.equal(worst(seed, { hasHole: false }).kind, 'missing_hole');
+    const slug = (u, v) => rectangle(u, v, 120, 90) - disc(u - 25, v + 10, 10) + disc(u - 25, v + 10, 6);
+    assert.equal(worst(seed, { cover: slug }).kind, 'missing_hole');
   }
   assert.ok(report.area.shape.smallestChipPx <= 4);
   const upright = { x: 120, y: 100, angleDeg: 0 };
@@ -121,6 +123,8 @@ test('a tolerance lets smaller chips pass, also the search of the surface, and n
     (px) => inspector.inspect(plate(100, { missing: (u, v) => disc(u, v - 45, px) })).verdict,
   );
   assert.deepEqual(verdicts, ['pass', 'reject']);
+  const wide = new Inspector((await tune(plates.model, { tolerances: { edgePx: 15 } })).model);
+  assert.equal(wide.inspect(plate(100, { hasHole: false })).defects[0].kind, 'missing_hole');
   await assert.rejects(
     train(frameSet(10, surface), { tolerances: { sizePx: 3 } }),
     /needs parts of one shape/,
@@ -148,6 +152,56 @@ test('a faint spot is found beside the edge and beside a bar that runs across th
       'defect',
       `${u0},${v0}`,
     );
+});
+
+test('a symmetric part at any angle is turned by its mark, and its small hole is known', async () => {
+  const marked = (seed, { logo = 0.7, spot = 0, holePx = 5 } = {}) =>
+    plate(seed, {
+      cover: (u, v) => rectangle(u, v, 120, 90) * (1 - (holePx && disc(u, v, holePx))),
+      shade: (u, v) => (1 - logo * rectangle(u - 30, v - 20, 24, 12)) * (1 - spot * disc(u + 30, v - 15, 6)),
+    });
+  const { inspector } = await teach(marked);
+  assertMostPass(inspector, marked);
+  for (let seed = 100; seed < 106; seed++) {
+    const reasons = [{ logo: 0 }, { spot: 0.5 }, { holePx: 0 }].map(
+      (fault) => inspector.inspect(marked(seed, fault)).reason,
+    );
+    assert.deepEqual(reasons, ['defect', 'defect', 'defect']);
+  }
+});
+
+test('each of many parts is inspected, and none may be missing', async () => {
+  const tray = (seed, { missing = () => 0, shiftPx = seed % 5, shade } = {}) => {
+    const inTile = (px) => ((px + 600) % 60) - 30;
+    const cover = (u, v) =>
+      rectangle(u, v, 360, 300) * rectangle(inTile(u), inTile(v + 30), 36) * (1 - missing(u, v));
+    return plate(seed, {
+      x: 190 + shiftPx,
+      y: 160,
+      angleDeg: 0,
+      cover,
+      shade,
+      size: { width: 384, height: 320 },
+    });
+  };
+  const { inspector, report } = await teach(tray);
+  const reasonOf = (missing) => inspector.inspect(tray(100, { missing })).reason;
+  assert.equal(report.area.shape.leastParts, 30);
+  const shade = (u, v) => 1 - 0.35 * rectangle(u - 30, v, 60);
+  assert.notEqual(inspector.inspect(tray(100, { shade })).verdict, 'pass');
+  assert.deepEqual(
+    [reasonOf((u, v) => rectangle(u - 15, v, 30, 60)), reasonOf((u, v) => rectangle(u - 30, v, 60))],
+    ['defect', 'too_little_material'],
+  );
+});
+
+test('a smooth band that never moves is material', async () => {
+  const banded = (seed) => {
+    const cloth = piece(seed);
+    return draw(256, 192, seededRandom(seed), (x, y) => (x < 70 ? 90 : cloth(x, y)));
+  };
+  const { area } = (await teach(banded)).report;
+  assert.deepEqual([area.leftOut, area.belt], [0, 'doubtful']);
 });
 
 for (const name of ['bore', 'band', 'stripes', 'checks']) {

@@ -43,11 +43,12 @@ for (const [name, [isOther, options]] of Object.entries(REFERENCES)) {
   });
 }
 
-test('a patch that is black, too small or outside the frame is refused', async () => {
+test('a patch that is black, on the material, too small or outside the frame is refused', async () => {
   const black = frameSet(10, (seed) =>
     mapPixels(surface(seed), (level, x, y) => (x >= 216 && y < 40 ? 2 : level)),
   );
-  await assert.rejects(train(black, { reference: PATCH }), /does not show the light/);
+  for (const frames of [black, frameSet(10, surface)])
+    await assert.rejects(train(frames, { reference: PATCH }), /does not show the light/);
   await assert.rejects(train(black, { reference: { ...PATCH, width: 8 } }), /at least 16 pixels/);
   await assert.rejects(train(black, { reference: { ...PATCH, x: 240 } }), /outside the 256x192 frame/);
 });
@@ -94,12 +95,16 @@ test("the colour difference is CIEDE2000 of the frame's mean sRGB, and a toleran
 
 test('tuning learns a new dye lot and keeps the old one, and fails on another material', async () => {
   const lot = (seed) => dyed(seed, [0.7, 0.56, 0.42]);
-  const { model, chosen, isWidened } = await tune(cloth, { good: frameSet(20, (seed) => lot(100 + seed)) });
-  assert.ok(isWidened && chosen.goodRejected <= 1);
+  const { model, chosen, newLot } = await tune(cloth, { good: frameSet(20, (seed) => lot(100 + seed)) });
+  assert.ok(newLot.length === 20 && chosen.goodRejected <= 1);
   const reasons = [cloth, model].flatMap((some) =>
     [dyed(200), lot(200)].map((frame) => new Inspector(some).inspect(frame).reason),
   );
   assert.deepEqual(reasons, ['ok', 'wrong_material', 'ok', 'ok']);
+  const stray = await tune(cloth, {
+    good: frameSet(12, (seed) => (seed === 0 ? lot(100) : dyed(100 + seed))),
+  });
+  assert.deepEqual(stray.model.frameLimits.shade, cloth.frameLimits.shade, 'one image is no lot');
   const stone = frameSet(10, (seed) => coloured(surface(seed, { material: 'granite' }), () => [1, 0.8, 0.6]));
   await assert.rejects(tune(cloth, { good: stone }), /10 of 10 would still be stopped/);
 });

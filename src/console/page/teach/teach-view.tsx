@@ -134,9 +134,7 @@ function Steps({ live, teaching }: { live: Live; teaching: Teaching }) {
                 <button onClick={() => send('reference', { box: null })}>Remove the reference patch</button>
               )}
               <button disabled={area.length === 0} onClick={() => send('area', { boxes: [] })}>
-                {area.length > 0
-                  ? `Clear ${counted(area.length, 'rectangle')}`
-                  : 'Inspecting the whole picture'}
+                {area.length > 0 ? `Clear ${counted(area.length, 'rectangle')}` : 'No rectangle is drawn'}
               </button>
               <EmptyBelt teaching={teaching} send={send} />
             </>
