@@ -21,6 +21,8 @@ const MIN_LEARNT_PX = 2;
 /** About one good part in a thousand lies this many spreads above the median, or twice as far from the usual size as nine in ten do. */
 const EDGE_SPREADS = 3.5;
 const SIZE_FACTOR = 2;
+/** Parts that are further off than this many times the median are badly found, and must not widen the tolerance. */
+const MAX_OVER_USUAL = 2.5;
 const UNSEEN_FACTOR = 1.5;
 /** A filled slot has 0.5, and a filled round hole 1. */
 const MAX_BLOCKED = 0.35;
@@ -42,11 +44,13 @@ function learnShapeLimits(frames: FrameStatistics[]): FrameLimits['shape'] {
   const shapes = frames.flatMap(({ shape }) => shape ?? []);
   if (shapes.length === 0) return undefined;
   const of = (key: keyof ShapeErrors) => shapes.map((shape) => shape[key]);
-  const [usualPx, highPx] = [0.5, 0.85].map((rank) => quantile(of('edgePx'), rank));
+  const high = (key: keyof ShapeErrors, rank: number) =>
+    Math.min(quantile(of(key), rank), MAX_OVER_USUAL * Math.max(median(of(key)), MIN_LEARNT_PX / 2));
+  const [usualPx, highPx] = [median(of('edgePx')), high('edgePx', 0.85)];
   const rounded = (px: number) => Math.ceil(10 * Math.max(px, MIN_LEARNT_PX)) / 10;
   return {
     edgePx: rounded(Math.max(usualPx + EDGE_SPREADS * (highPx - usualPx), 1.5 * usualPx)),
-    sizePx: rounded(SIZE_FACTOR * quantile(of('sizePx'), 0.9)),
+    sizePx: rounded(SIZE_FACTOR * high('sizePx', 0.9)),
     unseen: UNSEEN_FACTOR * quantile(of('unseen'), 0.85),
     blocked: MAX_BLOCKED,
     shadeRatio: SHADE_FACTOR * quantile(of('shadeRatio'), 0.9),
