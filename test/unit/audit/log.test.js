@@ -22,7 +22,7 @@ test('a verdict is readable once it is published, with its recipe, and its amend
     late_verdict: 'reject',
     late_score: 4,
   };
-  const record = { ...verdict, detail: null, defects: [], ...amendments };
+  const record = { ...verdict, detail: null, defects: [], light: null, hidden: null, ...amendments };
   assert.deepEqual(readLog(dataDir), { records: [record], events: [], gaps: [] });
   const reader = openReader(t, dataDir);
   assert.deepEqual(reader.record(verdict), record);
