@@ -16,8 +16,6 @@ const LIGHT_ERRORS = [0.92, 0.96, 1, 1.04, 1.08];
 const MIN_SHARE = 0.002;
 /** The simplest set of cues is taken that mistakes no more of the pixels than this. */
 const GOOD_ERROR = 0.02;
-/** A patch of the belt that looks like material is taken for a broken part, so such a pixel counts for more. */
-const BELT_ERROR_COST = 10;
 export const TEXTURE_CUES = CUES.slice(1);
 const CUE_SETS: (readonly Cue[])[] = [
   ['level'],
@@ -86,9 +84,7 @@ export function fitSays({ belt, material }: BeltExamples, cues: readonly Cue[]) 
   return {
     says: Object.fromEntries(cues.map((cue, index) => [cue, tables[index]])),
     error: sums.reduce(
-      (error, sum, example) =>
-        error +
-        (sum * targetOf(example) > 0 ? 0 : weightOf(example) * (example < belt.length ? BELT_ERROR_COST : 1)),
+      (error, sum, example) => error + (sum * targetOf(example) > 0 ? 0 : weightOf(example)),
       0,
     ),
   };

@@ -4,7 +4,7 @@ import type { Frame } from '../../imaging/frame.js';
 import { spreadOver, type Mask } from '../../imaging/grid.js';
 import { measureShape } from '../regions/shape.js';
 import { boundsOf, convexHull, type Point } from '../roi/hull.js';
-import { mean, median, quantile, spread } from '../statistics/summary.js';
+import { mean, median, quantile } from '../statistics/summary.js';
 import type { Pass } from '../training/training-set.js';
 import { anchorsIn, PartFinder, type FoundPart } from './finder.js';
 import { BeltExamples, learnBelt } from './learn-belt.js';
@@ -38,8 +38,6 @@ const MAX_UNSEEN = 0.15;
 const ROUND_RATIO = 1.05;
 /** Examples of belt and material keep this far from the edge. */
 const CLEARANCE_PX = 4;
-/** Of the belt's pixels that were taken for material, so many in each frame are added to the examples. */
-const MAX_MISTAKEN = 300;
 /** An edge that is often found further off than this is hidden by a mark, as are so many points beside it. */
 const MAX_SHARPENING_PX = 3;
 const UNMEASURED_REACH = 2;
@@ -193,19 +191,14 @@ async function average(pass: Pass, drawn: Mask | null, model: PartModel): Promis
       .sample(parts[0].pose, (x, y) => view.coverAt(x, y) || 0)
       .forEach((cover, at) => (sums[at] += cover));
     if (!goesByTexture(model.belt)) return;
-    // Whatever does not have the parts' shape is something on the belt.
-    const fitting = parts.filter(({ depths }) => mean(depths.map(Math.abs)) <= MAX_SHARPENING_PX);
-    const [onMaterial, onBelt, mistaken] = [0, 1, 2].map((): [number, number][] => []);
+    const places = { belt: [] as [number, number][], material: [] as [number, number][] };
     eachCell(frame, drawn, FINE_CELL_PX, (x, y) => {
-      const depth = Math.max(...fitting.map(({ pose }) => template.depthAt(pose.uOf(x, y), pose.vOf(x, y))));
-      if (depth > CLEARANCE_PX) onMaterial.push([x, y]);
-      else if (depth < -CLEARANCE_PX) (view.coverAt(x, y) > 0 ? mistaken : onBelt).push([x, y]);
+      const depth = Math.max(...parts.map(({ pose }) => template.depthAt(pose.uOf(x, y), pose.vOf(x, y))));
+      if (depth > CLEARANCE_PX) places.material.push([x, y]);
+      else if (depth < -CLEARANCE_PX && !(view.roughCoverAt(x, y) > 0.8)) places.belt.push([x, y]);
     });
-    if (onMaterial.length === 0) return;
-    examples.add('material', frame, onMaterial, view.light);
-    for (const places of [onBelt, spread(mistaken, MAX_MISTAKEN)])
-      examples.add('belt', frame, places, view.light);
-    shares.push(1 - onMaterial.length / (onMaterial.length + onBelt.length + mistaken.length));
+    for (const kind of ['belt', 'material'] as const) examples.add(kind, frame, places[kind], view.light);
+    shares.push(places.belt.length / (places.belt.length + places.material.length));
   });
   if (found.every((part) => !part)) return undefined;
   const hasExamples = examples.belt.length > 0 && examples.material.length > 0;
